@@ -36,7 +36,7 @@ impl Clock {
     pub fn advance(&mut self, signal: &Signal) {
         match signal.body {
             // These carry a node's or a pod's idea of the time.
-            Body::Finding(_) | Body::FailedRun(_) => {}
+            Body::Finding(_) | Body::FailedRun(_) | Body::AgentHeartbeat { .. } | Body::Loss(_) => {}
             Body::Tick => self.now = self.now.max(Some(signal.at)),
             _ => {
                 let now = self.now.map_or(signal.at, |now| now.max(signal.at));

@@ -154,7 +154,7 @@ impl Engine {
 
     fn take_in(&mut self, body: &Body, now: Timestamp) {
         let observations = match body {
-            Body::Heartbeat | Body::Tick => return,
+            Body::Heartbeat | Body::Tick | Body::AgentHeartbeat { .. } | Body::Loss(_) => return,
             Body::ListingStarted(listing) => return self.graph.start_listing(listing),
             Body::ListingEnded(listing) => return self.graph.end_listing(listing, now),
             Body::FailedRun(run) => {

@@ -24,7 +24,7 @@ pub use jiff::Timestamp;
 pub use log::{ContainerRun, LogBatch, LogLine, LogOrigin};
 pub use object::Object;
 pub use reference::{ObjectRef, kind};
-pub use signal::{Body, FailedRun, Finding, Listing, Record, Signal};
+pub use signal::{Body, FailedRun, Finding, Listing, Loss, LossReason, Record, Signal};
 pub use state::StateChange;
 
 /// Labels, annotations and captured fields. Ordered, so that output is reproducible.

@@ -39,6 +39,37 @@ pub enum Body {
     ListingEnded(Listing),
     FailedRun(FailedRun),
     Finding(Finding),
+    /// A node's agent is running. Its time is the node's, so it moves no clock.
+    AgentHeartbeat {
+        node: String,
+    },
+    Loss(Loss),
+}
+
+/// Log lines that a source had to drop since its last report. Events and object changes are never dropped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Loss {
+    /// The node whose agent dropped them, or `None` for the API source.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub node: Option<String>,
+    /// Whose lines they were, if they were one writer's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Option<LogOrigin>,
+    pub reason: LossReason,
+    /// `None` where they were gone before they could be counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lines: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LossReason {
+    /// The bus took nothing for longer than the lines could be held.
+    BusDown,
+    /// The writer was louder than its budget.
+    OverBudget,
+    /// The log was rotated away before it had been read.
+    Rotated,
 }
 
 /// The objects that one list call covers.
