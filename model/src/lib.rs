@@ -10,6 +10,7 @@ mod log;
 pub mod object;
 mod reference;
 mod signal;
+mod snapshot;
 mod state;
 pub mod text;
 pub mod wire;
@@ -25,6 +26,7 @@ pub use log::{ContainerRun, LogBatch, LogLine, LogOrigin};
 pub use object::Object;
 pub use reference::{ObjectRef, kind};
 pub use signal::{Body, FailedRun, Finding, Listing, Loss, LossReason, Record, Signal};
+pub use snapshot::{SavedLog, Snapshot};
 pub use state::StateChange;
 
 /// Labels, annotations and captured fields. Ordered, so that output is reproducible.

@@ -46,6 +46,16 @@ impl ObjectRef {
         Self::new(kind, "", name)
     }
 
+    /// The name of the `nth` object, counting from 1, that pasted text speaks of without naming it. No real
+    /// name has brackets.
+    pub fn unnamed(nth: usize) -> String {
+        if nth <= 1 { "(unnamed)".to_owned() } else { format!("(unnamed {nth})") }
+    }
+
+    pub fn is_unnamed(&self) -> bool {
+        self.name.starts_with("(unnamed")
+    }
+
     /// `namespace/name`, or the bare name of a cluster-scoped object.
     pub fn path(&self) -> String {
         if self.namespace.is_empty() {

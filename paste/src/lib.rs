@@ -1,0 +1,1 @@
+//! Reads objects, events and logs out of terminal output as people save it.
