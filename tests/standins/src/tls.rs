@@ -14,6 +14,7 @@ use crate::server::{Server, lock};
 /// Its one certificate is for `127.0.0.1` and [`PrivateCa::ALIAS`], and not for `localhost`.
 pub struct PrivateCa {
     pem: String,
+    identity: (String, String),
     acceptor: TlsAcceptor,
     fronts: Mutex<Vec<Server>>,
 }
@@ -33,16 +34,22 @@ impl PrivateCa {
         let (root, key) = (CertifiedIssuer::self_signed(root, KeyPair::generate()?)?, KeyPair::generate()?);
         let leaf =
             CertificateParams::new(["127.0.0.1".into(), Self::ALIAS.into()])?.signed_by(&key, &root)?;
+        let identity = (leaf.pem(), key.serialize_pem());
         let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(vec![leaf.into()], PrivateKeyDer::Pkcs8(key.serialize_der().into()))?;
-        Ok(Self { pem: root.pem(), acceptor: Arc::new(config).into(), fronts: Mutex::default() })
+        Ok(Self { pem: root.pem(), identity, acceptor: Arc::new(config).into(), fronts: Mutex::default() })
     }
 
     /// The authority's certificate.
     pub fn pem(&self) -> &str {
         &self.pem
+    }
+
+    /// The one certificate and its key, in PEM, for a server that is not a stand-in.
+    pub fn identity(&self) -> (&str, &str) {
+        (&self.identity.0, &self.identity.1)
     }
 
     /// Gives a port that takes TLS and passes the plain bytes to `port`.

@@ -1,0 +1,123 @@
+//! The body of a request. It has no way to express an object, an API heartbeat or a tick.
+
+use std::mem::take;
+
+use keelwatch_model::text::cut_middle;
+use keelwatch_model::wire::Wire;
+use keelwatch_model::{Body, LogBatch, LogLine, LogOrigin, Loss, LossReason, Record, Signal, Timestamp};
+use serde::{Deserialize, Serialize};
+
+/// The most bytes that the endpoint reads of one request.
+pub const LARGEST_BODY: usize = 4 << 20;
+/// The most that a parcel's items weigh together. JSON makes at most six bytes of one, so it always fits.
+const HEAVIEST: usize = LARGEST_BODY / 8;
+/// In characters, of up to four bytes each. It is far above what an agent keeps of a line.
+const LONGEST_LINE: usize = HEAVIEST / 5;
+/// What the keys, times and names around a text weigh.
+const LINE_WEIGHT: usize = 64;
+const ITEM_WEIGHT: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parcel {
+    pub cluster: String,
+    pub node: String,
+    /// With none, the parcel only asks whether records would be taken.
+    pub items: Vec<Item>,
+}
+
+impl Wire for Parcel {
+    const NAME: &'static str = "node agent's parcel";
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Item {
+    Logs {
+        origin: LogOrigin,
+        lines: Vec<LogLine>,
+    },
+    AgentHeartbeat {
+        at: Timestamp,
+    },
+    Loss {
+        at: Timestamp,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        origin: Option<LogOrigin>,
+        reason: LossReason,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        lines: Option<u64>,
+    },
+}
+
+impl Parcel {
+    pub fn into_records(self) -> Vec<Record> {
+        let Self { cluster, node, items } = self;
+        let signal = |at, body| Record::Signal(Signal { cluster: cluster.clone(), at, body });
+        let record = |item| match item {
+            Item::Logs { origin, lines } => {
+                Record::Logs(LogBatch { cluster: cluster.clone(), origin, lines })
+            }
+            Item::AgentHeartbeat { at } => signal(at, Body::AgentHeartbeat { node: node.clone() }),
+            Item::Loss { at, origin, reason, lines } => {
+                signal(at, Body::Loss(Loss { node: Some(node.clone()), origin, reason, lines }))
+            }
+        };
+        items.into_iter().map(record).collect()
+    }
+}
+
+/// The items of each parcel that `records` need, or `None` if one of them is not an agent's to send.
+pub(crate) fn pack(records: &[Record]) -> Option<Vec<Vec<Item>>> {
+    let mut packer = Packer::default();
+    for record in records {
+        match record {
+            Record::Logs(batch) => packer.add_logs(batch),
+            &Record::Signal(Signal { at, body: Body::AgentHeartbeat { .. }, .. }) => {
+                packer.add(Item::AgentHeartbeat { at }, 0);
+            }
+            &Record::Signal(Signal {
+                at, body: Body::Loss(Loss { ref origin, reason, lines, .. }), ..
+            }) => {
+                packer.add(Item::Loss { at, origin: origin.clone(), reason, lines }, 0);
+            }
+            Record::Signal(_) => return None,
+        }
+    }
+    Some(packer.parcels)
+}
+
+#[derive(Default)]
+struct Packer {
+    parcels: Vec<Vec<Item>>,
+    /// What more the last parcel may weigh.
+    room: usize,
+}
+
+impl Packer {
+    /// `texts` is the weight of the item's lines.
+    fn add(&mut self, item: Item, texts: usize) {
+        let weight = ITEM_WEIGHT + texts;
+        match self.parcels.last_mut().filter(|_| weight <= self.room) {
+            Some(items) => items.push(item),
+            None => {
+                self.parcels.push(vec![item]);
+                self.room = HEAVIEST;
+            }
+        }
+        self.room = self.room.saturating_sub(weight);
+    }
+
+    fn add_logs(&mut self, LogBatch { origin, lines: all, .. }: &LogBatch) {
+        let (mut lines, mut texts) = (Vec::new(), 0);
+        for LogLine { at, text } in all {
+            let text = cut_middle(text, LONGEST_LINE).into_owned();
+            let weight = LINE_WEIGHT + text.len();
+            if ITEM_WEIGHT + texts + weight > HEAVIEST {
+                self.add(Item::Logs { origin: origin.clone(), lines: take(&mut lines) }, take(&mut texts));
+            }
+            lines.push(LogLine { at: *at, text });
+            texts += weight;
+        }
+        self.add(Item::Logs { origin: origin.clone(), lines }, texts);
+    }
+}
