@@ -49,6 +49,15 @@ ingest:
   #redact:
     #- 'customer=(?<secret>\S+)'
 
+# How node agents (`keelwatch ingest --node`) reach `keelwatch run` when they have no Kafka. Both can share this file.
+agents:
+  #token: {env: KEELWATCH_AGENT_TOKEN}   # both ends need it; make one with `openssl rand -hex 32`
+  #listen: 0.0.0.0:7420              # for `run`; without it, there is no endpoint
+  #cert_file: agents/tls.crt         # this and key_file turn on TLS
+  #key_file: agents/tls.key
+  #url: https://keelwatch.example.com:7420   # for the agents
+  #ca_file: agents/ca.crt            # by default, the system's authorities
+
 # The built-in rules are always loaded.
 rules:
   #paths: [my-rules/]                # rule files, or folders of them

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use clap::{Args, Subcommand, ValueEnum};
 use keelwatch_ingest::Cluster;
+use keelwatch_link::{Client, Endpoint};
 
 use super::options::ConfigOption;
 use crate::config::Config;
@@ -42,6 +43,10 @@ enum Action {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Stage {
     Ingest,
+    /// The node agent
+    Node,
+    /// The agents' endpoint of `keelwatch run`
+    Endpoint,
     Correlate,
     Notify,
 }
@@ -58,6 +63,13 @@ impl Configuration {
         if runs(Stage::Ingest) {
             checks.push(kubeconfig(&config).await);
         }
+        if runs(Stage::Node) && !config.bus.uses_kafka() {
+            checks
+                .push(Client::new(&config.agents, &config.file, "", "").map(|_| None).map_err(Failure::from));
+        }
+        if runs(Stage::Endpoint) {
+            checks.push(Endpoint::check(&config.agents, &config.file).map(|()| None).map_err(Failure::from));
+        }
         if runs(Stage::Ingest) || runs(Stage::Correlate) {
             checks.push(rules(&config));
         }
@@ -65,8 +77,10 @@ impl Configuration {
             checks.push(receivers(&config));
         }
         // Every part's first mistake, so that one run shows several.
-        let mistakes: Vec<String> =
+        let mut mistakes: Vec<String> =
             checks.iter().filter_map(|check| check.as_ref().err()).map(ToString::to_string).collect();
+        // Both ends read the agents' token.
+        mistakes.dedup();
         if !mistakes.is_empty() {
             return Err(Failure::Unusable(anyhow!(mistakes.join("\nerror: "))));
         }

@@ -28,6 +28,7 @@ pub struct Config {
     pub cluster: Option<ClusterName>,
     pub bus: keelwatch_bus::Settings,
     pub ingest: keelwatch_ingest::Settings,
+    pub agents: keelwatch_link::Settings,
     pub rules: keelwatch_correlate::Settings,
     pub notify: keelwatch_notify::Settings,
     /// What messages call the file.
@@ -61,6 +62,9 @@ fn read(path: &Path) -> Result<String, Failure> {
 }
 
 impl Config {
+    /// The name of a cluster that has neither a configured name nor a kubeconfig's context.
+    pub const DEFAULT_CLUSTER: &str = "default";
+
     /// Reads and checks every section, whichever stages will run. It reads no secret.
     pub fn load(path: &Path) -> Result<Self, Failure> {
         let config = Self::parse(&path.display().to_string(), &read(path)?)?;
@@ -73,6 +77,7 @@ impl Config {
             Self { file: file.to_owned(), text: Text(text.to_owned()), ..parsed.unwrap_or_default() };
         config.bus.check(file)?;
         config.ingest.check(file)?;
+        config.agents.check(file)?;
         config.notify.check(file)?;
         Ok(config)
     }
@@ -102,15 +107,19 @@ impl Config {
 
     /// The keys and values alone, to compare with another version's.
     pub fn keys(&self) -> Value {
-        let whole =
-            |_| ["bus", "ingest", "rules", "notify"].map(|key| (key, &*self.text.0)).into_iter().collect();
+        let whole = |_| {
+            ["bus", "ingest", "agents", "rules", "notify"]
+                .map(|key| (key, &*self.text.0))
+                .into_iter()
+                .collect()
+        };
         keelwatch_settings::parse(&self.file, &self.text.0).unwrap_or_else(whole)
     }
 
     /// The live source. It makes no call to the cluster.
     pub async fn source(&self, catalogue: &Catalogue) -> Result<Source, Failure> {
         let cluster = Cluster::connect(&self.ingest).await.map_err(Failure::unusable)?;
-        let name = self.cluster_or(cluster.context_name().unwrap_or("default")).to_owned();
+        let name = self.cluster_or(cluster.context_name().unwrap_or(Self::DEFAULT_CLUSTER)).to_owned();
         tracing::info!("watching the cluster {name} at {}", cluster.address());
         Ok(Source::new(&name, cluster, &self.ingest, catalogue.followed()))
     }
@@ -154,12 +163,17 @@ impl Config {
         Err(Failure::Unusable(anyhow!("no receiver is named `{name}`; {hint}")))
     }
 
+    /// Where a missing key should go.
+    pub fn place(&self) -> &str {
+        if self.file.is_empty() { "a file given with --config" } else { &self.file }
+    }
+
     /// For a command that runs one stage, and would otherwise talk to nobody.
     pub fn require_brokers(&self, command: &str) -> Result<(), Failure> {
         if self.bus.uses_kafka() {
             return Ok(());
         }
-        let file = if self.file.is_empty() { "a file given with --config" } else { &self.file };
+        let file = self.place();
         Err(Failure::Unusable(anyhow!(
             "`keelwatch {command}` runs one stage and needs Kafka to reach the others; set `bus.kafka.brokers` \
              in {file}, or use `keelwatch run`, which needs no Kafka"

@@ -131,6 +131,7 @@ bus:
     sasl: {mechanism: plain, username: {file: rel}, password: {file: rel}}
     properties: {client.id: {file: rel}}
 ingest: {kubeconfig: rel}
+agents: {token: {file: rel}, cert_file: rel, key_file: rel, ca_file: rel}
 rules: {paths: [rel, /absolute, ~/at-home]}
 notify:
   receivers:

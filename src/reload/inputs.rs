@@ -21,18 +21,21 @@ pub enum Part {
     Bus,
     Cluster,
     Connection,
+    Agents,
 }
 
 impl Part {
     /// Those that a running process cannot change.
-    pub const FIXED: [Self; 3] = [Self::Bus, Self::Cluster, Self::Connection];
+    pub const FIXED: [Self; 4] = [Self::Bus, Self::Cluster, Self::Connection, Self::Agents];
 
     pub fn is_used_by(self, stages: Stages) -> bool {
         match self {
             Self::Rules => stages.ingest || stages.correlate,
             // Ingest judges teams' subscriptions by it.
             Self::Notify => stages.ingest || stages.notify,
-            Self::Ingest | Self::Cluster | Self::Connection => stages.ingest,
+            Self::Ingest | Self::Connection => stages.ingest,
+            Self::Cluster => stages.ingest || stages.endpoint,
+            Self::Agents => stages.endpoint,
             Self::Bus => true,
         }
     }
@@ -45,6 +48,7 @@ impl fmt::Display for Part {
             Self::Notify => "the `notify` section",
             Self::Ingest => "the `ingest` section",
             Self::Bus => "the `bus` section or a file that it names",
+            Self::Agents => "the `agents` section",
             Self::Cluster => "`cluster`",
             Self::Connection => "`ingest.kubeconfig` or `ingest.context`",
         })
@@ -71,6 +75,8 @@ impl Inputs {
             (Part::Ingest, filters.into(), Vec::new()),
             (Part::Bus, keys["bus"].clone(), config.files.bus.clone()),
             (Part::Cluster, json!(config.cluster_or("")), Vec::new()),
+            // The endpoint follows its token and certificate files by itself.
+            (Part::Agents, keys["agents"].clone(), Vec::new()),
             (Part::Connection, connection.into(), Vec::new()),
         ];
         let used = parts.into_iter().filter(|(part, ..)| part.is_used_by(stages));

@@ -1,6 +1,7 @@
 //! The long-running stages. Each is written once, against whichever bus it is given.
 
 mod correlate;
+mod endpoint;
 mod ingest;
 mod notify;
 mod scan;
@@ -10,6 +11,7 @@ mod ticks;
 
 use anyhow::Context;
 use keelwatch_bus::Bus;
+use keelwatch_link::Endpoint;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch::Sender;
 
@@ -26,17 +28,24 @@ use crate::telemetry::Telemetry;
 #[derive(Clone, Copy, Default)]
 pub struct Stages {
     pub ingest: bool,
+    /// For node agents, if the configuration asks for it.
+    pub endpoint: bool,
     /// A scanner and the correlator.
     pub correlate: bool,
     pub notify: bool,
 }
 
 impl Stages {
-    pub const ALL: Self = Self { ingest: true, correlate: true, notify: true };
+    pub const ALL: Self = Self { ingest: true, endpoint: true, correlate: true, notify: true };
 
     /// Runs until SIGTERM or Ctrl-C, or until a stage fails.
     pub async fn run(self, config: Config) -> Result<(), Failure> {
         let bus = &config.bus.clone();
+        let endpoint = match self.endpoint {
+            true => Endpoint::bind(&config.agents, &config.file).await?,
+            false => None,
+        };
+        let configured = config.cluster_or(Config::DEFAULT_CLUSTER).to_owned();
         let reloader = Reloader::start(self, config).await?;
         let telemetry = Telemetry::start()?;
         let hangups = signal(SignalKind::hangup()).context("cannot handle SIGHUP")?;
@@ -47,6 +56,13 @@ impl Stages {
         let bus = telemetry.trace(bus);
         // In the order of the flow, which is the order they stop in: each still runs while the one before drains.
         let mut supervisor = Supervisor::default();
+        if let Some(endpoint) = endpoint {
+            let cluster = reloader.source.as_ref().map_or(configured, |source| source.borrow().name().into());
+            let publisher = bus.publisher()?;
+            supervisor.start("the agents' endpoint", endpoint::GRACE, |stop| {
+                endpoint::run(endpoint, cluster, publisher, stop)
+            });
+        }
         if let Some(source) = reloader.source.as_ref().map(Sender::subscribe) {
             let (policy, outlets) = (reloader.policy.subscribe(), (bus.publisher()?, bus.control()?));
             supervisor.start("ingest", ingest::GRACE, |stop| ingest::run(source, policy, outlets, stop));

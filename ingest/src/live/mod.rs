@@ -45,6 +45,11 @@ impl Source {
         Self { name: name.to_owned(), cluster, settings: settings.clone(), wanted, teams: None }
     }
 
+    /// What records call the cluster.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Takes other filters, limits and redaction. The cluster and its name stay.
     pub fn reconfigure(&mut self, settings: &Settings, wanted: Vec<Glob>) {
         (self.settings, self.wanted) = (settings.clone(), wanted);

@@ -1,9 +1,11 @@
 //! What arrives, and when the agent is told so.
 
+use axum::Router;
+use axum::http::StatusCode;
 use keelwatch_link::Error;
 use keelwatch_link::parcel::{LARGEST_BODY, Parcel};
 use keelwatch_model::{Body, ContainerRun, LogOrigin, Loss, LossReason, Record, wire};
-use keelwatch_standins::{Fault, Webhook};
+use tokio::net::TcpListener;
 
 use crate::rig::*;
 
@@ -65,8 +67,6 @@ async fn what_the_bus_had_not_accepted_at_a_crash_is_not_vouched_for_and_reaches
     let records = one_of_each();
     let (outcome, address) = tokio::join!(client.deliver(&records), async {
         assert_eq!(rig.offered.recv().await.unwrap(), one_of_each());
-        // Its verdict must stay open until the connection is gone.
-        let _open = rig.verdict.clone();
         rig.crash().await
     });
     assert!(!outcome.unwrap_err().is_final());
@@ -113,11 +113,16 @@ async fn sixteen_parcels_are_taken_at_once_and_the_rest_in_turn() {
 
 #[tokio::test]
 async fn another_servers_answer_is_no_receipt_and_cannot_put_the_token_in_the_log() {
-    let other = Webhook::start().await;
-    let mut client = client(&format!("url: {}\ntoken: {TOKEN}", other.url()));
-    other.script().fail_next(Fault::status(200, "welcome"));
-    assert!(matches!(client.deliver(&heartbeat()).await, Err(Error::Stranger { .. })));
-    other.script().fail_next(Fault::status(502, &format!("no route for Bearer {TOKEN}")));
-    let error = client.deliver(&heartbeat()).await.unwrap_err().to_string();
-    assert!(error.ends_with("no route for Bearer [redacted]"), "{error}");
+    for (status, expected) in [
+        (StatusCode::OK, "check that `agents.url` leads to `agents.listen`"),
+        (StatusCode::BAD_GATEWAY, "you sent Bearer [redacted]"),
+    ] {
+        let other = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = client(&format!("url: http://{}\ntoken: {TOKEN}", other.local_addr().unwrap()));
+        let page =
+            Router::new().fallback(move || async move { (status, format!("you sent Bearer {TOKEN}")) });
+        tokio::spawn(axum::serve(other, page).into_future());
+        let error = client.deliver(&heartbeat()).await.unwrap_err().to_string();
+        assert!(error.ends_with(expected), "{error}");
+    }
 }
