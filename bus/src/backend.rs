@@ -7,6 +7,7 @@ use futures::future::BoxFuture;
 use keelwatch_model::wire::{self, Wire};
 use keelwatch_model::{Signal, StateChange};
 
+use crate::dead_letter::DeadLetter;
 use crate::{Error, Interrupted};
 
 /// The most records in one batch of input.
@@ -66,19 +67,41 @@ pub struct Outgoing {
     pub key: String,
     pub payload: Vec<u8>,
     pub traceparent: Traceparent,
+    pub headers: Vec<(&'static str, String)>,
 }
 
 impl Outgoing {
+    pub fn bytes(key: impl Into<String>, payload: Vec<u8>) -> Self {
+        Self { key: key.into(), payload, traceparent: None, headers: Vec::new() }
+    }
+
     pub fn new(key: impl Into<String>, value: &impl Wire) -> Self {
-        Self { key: key.into(), payload: wire::encode(value), traceparent: None }
+        Self::bytes(key, wire::encode(value))
+    }
+
+    /// Shortens a value that is over `limit`: most of a signal or an incident is worth more than none.
+    pub fn within<T: Wire>(key: impl Into<String>, value: &T, limit: usize) -> Self {
+        let mut record = Self::new(key, value);
+        if record.size() > limit
+            && let Some(payload) = wire::encode_shortened(value, limit.saturating_sub(record.key.len()))
+        {
+            let (name, key, size) = (T::NAME, &record.key, record.size());
+            tracing::warn!("shortened one {name} for {key:?} from {size} bytes to fit the limit of {limit}");
+            record.payload = payload;
+        }
+        record
+    }
+
+    pub fn signal(signal: &Signal, limit: usize) -> Self {
+        Self::within(&signal.cluster, signal, limit)
     }
 
     pub fn traced(self, traceparent: &Traceparent) -> Self {
         Self { traceparent: traceparent.clone(), ..self }
     }
 
-    pub fn signal(signal: &Signal) -> Self {
-        Self::new(&signal.cluster, signal)
+    pub fn size(&self) -> usize {
+        self.key.len() + self.payload.len()
     }
 }
 
@@ -103,9 +126,11 @@ pub type Entries = BTreeMap<String, Vec<u8>>;
 /// For each partition, the offset after the last record that the stage was given.
 pub type Positions = BTreeMap<i32, i64>;
 
+#[derive(Default)]
 pub struct Commit {
     pub changes: Vec<StateChange>,
     pub incidents: Vec<Outgoing>,
+    pub dead_letters: Vec<DeadLetter>,
     /// `None` until the session has been given a record.
     pub position: Option<i64>,
     /// The same for commands.
@@ -123,7 +148,14 @@ pub trait Backend: Send + Sync {
     fn logs(&self) -> Result<Box<dyn Logs>, Error>;
     fn join(&self, stage: Stage) -> Result<Box<dyn Member>, Error>;
     fn desk(&self) -> Result<Arc<dyn Desk>, Error>;
+    fn shelf(&self) -> Result<Arc<dyn Shelf>, Error>;
     fn close(&self) -> BoxFuture<'_, ()>;
+}
+
+/// Holds the sources' checkpoints.
+pub trait Shelf: Send + Sync {
+    fn load(&self, key: String) -> BoxFuture<'_, Result<Option<Vec<u8>>, Error>>;
+    fn save(&self, key: String, value: Vec<u8>) -> BoxFuture<'_, Result<(), Error>>;
 }
 
 /// The way to the notifier for those who do not run it.
@@ -138,6 +170,8 @@ pub trait Desk: Send + Sync {
 pub trait Outlet: Send + Sync {
     /// The largest record, key included, in bytes.
     fn limit(&self) -> usize;
+    /// Queues the record, or returns `false` if there is no room.
+    fn offer(&self, record: &Outgoing) -> Result<bool, Error>;
     /// Waits for room, then queues the record. If cancelled, it has queued nothing.
     fn send<'a>(&'a self, record: &'a Outgoing) -> BoxFuture<'a, Result<(), Error>>;
     /// Waits until a crash can no longer lose what was sent before the call.
@@ -150,7 +184,9 @@ pub trait Logs: Send + Sync {
     fn signals(&self) -> &dyn Outlet;
     /// Cancel-safe.
     fn fetch(&mut self) -> BoxFuture<'_, Result<Vec<Incoming>, Error>>;
-    /// Moves the stored positions, once the signals sent so far have been accepted.
+    /// Queues a dead letter, as `Outlet::send` does a signal.
+    fn set_aside<'a>(&'a self, letter: &'a DeadLetter) -> BoxFuture<'a, Result<(), Error>>;
+    /// Moves the stored positions, once the signals and dead letters sent so far have been accepted.
     fn advance(&mut self, positions: Positions) -> BoxFuture<'_, Result<(), Error>>;
 }
 
@@ -164,6 +200,8 @@ pub trait Partition: Send + Sync {
     fn topic(&self) -> &str;
     fn command_topic(&self) -> &str;
     fn number(&self) -> i32;
+    /// As `Outlet::limit`.
+    fn limit(&self) -> usize;
     /// Cancel-safe. Commands that were waiting when the session began come before any input.
     fn fetch(&mut self) -> BoxFuture<'_, Result<Batch, Interrupted>>;
     fn caught_up(&self) -> bool;

@@ -22,7 +22,7 @@ impl Control {
         settings.check("bus").map_err(|mistake| Error::Settings(mistake.to_string()))?;
         match &settings.state_file {
             Some(file) => Ok(Self(Arc::new(Visitor::open(file)?))),
-            None if settings.uses_kafka() => Ok(Self(Kafka::open(&settings.kafka).await?.desk()?)),
+            None if settings.uses_kafka() => Ok(Self(Kafka::open(&settings.kafka, None).await?.desk()?)),
             None => Err(Error::Settings(
                 "a keelwatch that keeps its state in memory cannot be reached from another process; set \
                  bus.state_file or bus.kafka.brokers, and use the same configuration for both"

@@ -9,6 +9,11 @@ pub enum Error {
     Settings(String),
     #[error("the Kafka topic {topic} {problem}")]
     Topic { topic: String, problem: String },
+    #[error(
+        "the Kafka topic {topic} takes records of up to {limit} bytes, and this one has {size}; raise the \
+         property message.max.bytes and the topics' max.message.bytes"
+    )]
+    TooLarge { topic: String, size: usize, limit: usize },
     #[error("cannot {action} on Kafka at {brokers}: {reason}")]
     Kafka { action: String, brokers: String, reason: String },
     #[error("cannot use the state file {path}: {reason}")]

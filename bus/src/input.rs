@@ -6,12 +6,15 @@ use keelwatch_model::wire::{self, DecodeError, Wire};
 
 use crate::Error;
 use crate::backend::{Incoming, Positions};
+use crate::dead_letter::DeadLetter;
 
 #[derive(Default)]
 pub struct Input {
     /// Fetched, and not yet given to the stage.
     pub pending: VecDeque<Incoming>,
     pub positions: Positions,
+    /// What `positions` have passed without the stage seeing it. It must be stored before they are.
+    pub dead_letters: VecDeque<DeadLetter>,
 }
 
 impl Input {
@@ -31,17 +34,26 @@ impl Input {
                         reason: reason.into(),
                     });
                 }
-                // The parser's own message may quote the record, which nobody has redacted.
-                Err(DecodeError::Malformed { name, reason }) => tracing::warn!(
-                    "skipped {topic}, partition {partition}, offset {offset}: not a valid {name} \
-                     (line {}, column {})",
-                    reason.line(),
-                    reason.column()
-                ),
+                Err(DecodeError::Malformed { name, reason }) => {
+                    let reason = format!("not a valid {name}: {}", without_quotes(&reason));
+                    let letter = DeadLetter::skipped(topic, (partition, offset), reason, payload.clone());
+                    self.dead_letters.push_back(letter);
+                }
             }
             self.positions.insert(partition, offset + 1);
             self.pending.pop_front();
         }
         Ok(batch)
     }
+}
+
+/// The parser's message, unless it may quote the record.
+fn without_quotes(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let names_only_our_own = ["missing field", "duplicate field", "expected a JSON object"];
+    if !error.is_data() || names_only_our_own.iter().any(|start| message.starts_with(start)) {
+        return message;
+    }
+    let what = if message.starts_with("unknown variant") { "an unknown kind" } else { "a wrong value" };
+    format!("{what} at line {} column {}", error.line(), error.column())
 }

@@ -5,6 +5,7 @@
 //! | Stage | Handle | Reads | Writes |
 //! | --- | --- | --- | --- |
 //! | ingest | [`Publisher`] | | logs, signals |
+//! | ingest | [`Checkpoints`] | checkpoints | checkpoints |
 //! | scanner | [`Scanner`] | logs | signals |
 //! | correlator | [`Sessions<Signal>`] | signals | state, incidents, ticks |
 //! | notifier | [`Sessions<Incident>`] | incidents, commands | state |
@@ -51,11 +52,14 @@
 //! ```
 
 mod backend;
+mod checkpoints;
 mod control;
+mod dead_letter;
 mod embedded;
 mod error;
 mod input;
 mod kafka;
+mod outage;
 mod publisher;
 mod scanner;
 mod session;
@@ -68,9 +72,12 @@ use keelwatch_model::{Incident, Signal};
 use keelwatch_trace::Tracer;
 
 use backend::{Backend, Stage, Topic};
+pub use checkpoints::Checkpoints;
 pub use control::Control;
 use embedded::Embedded;
+pub use embedded::Journal;
 pub use error::{Error, Interrupted};
+pub use outage::Outage;
 pub use publisher::Publisher;
 pub use scanner::Scanner;
 pub use session::{Session, Sessions};
@@ -88,21 +95,32 @@ impl Bus {
     /// Opens the bus that `settings` describe. With Kafka it waits for the brokers for as long as it takes,
     /// then creates or checks the topics.
     pub async fn open(settings: &Settings) -> Result<Self, Error> {
+        Self::open_with(settings, None).await
+    }
+
+    /// As [`Bus::open`], and keeps `outage` current from now until the bus is closed or dropped.
+    pub async fn open_watched(settings: &Settings, outage: &Outage) -> Result<Self, Error> {
+        Self::open_with(settings, Some(outage)).await
+    }
+
+    async fn open_with(settings: &Settings, outage: Option<&Outage>) -> Result<Self, Error> {
         settings.check("bus").map_err(|mistake| Error::Settings(mistake.to_string()))?;
         if settings.uses_kafka() {
             let tracing = Tracing { prefix: Some(settings.kafka.prefix.clone()), ..Tracing::default() };
-            return Ok(Self { backend: Arc::new(kafka::Kafka::open(&settings.kafka).await?), tracing });
+            let backend = Arc::new(kafka::Kafka::open(&settings.kafka, outage).await?);
+            return Ok(Self { backend, tracing });
         }
         let Some(file) = &settings.state_file else {
             tracing::info!("state is kept in memory; set bus.state_file to keep incidents across restarts");
             return Self::in_memory();
         };
-        Ok(Self { backend: Arc::new(Embedded::open(Some(file))?), tracing: Tracing::default() })
+        let backend = Arc::new(Embedded::open(Some(file), settings.keeps_journal())?);
+        Ok(Self { backend, tracing: Tracing::default() })
     }
 
     /// A bus that touches no file and no network.
     pub fn in_memory() -> Result<Self, Error> {
-        Ok(Self { backend: Arc::new(Embedded::open(None)?), tracing: Tracing::default() })
+        Ok(Self { backend: Arc::new(Embedded::open(None, false)?), tracing: Tracing::default() })
     }
 
     /// Handles made from now on give each record that is published and each batch that is processed a span,
@@ -114,6 +132,10 @@ impl Bus {
 
     pub fn publisher(&self) -> Result<Publisher, Error> {
         Publisher::new(&*self.backend, &self.tracing)
+    }
+
+    pub fn checkpoints(&self) -> Result<Checkpoints, Error> {
+        Ok(Checkpoints(self.backend.shelf()?))
     }
 
     /// Joins the scanners. Kafka shares the logs among them; embedded, one works and the rest stand by.

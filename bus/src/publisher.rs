@@ -5,7 +5,7 @@ use std::sync::Arc;
 use keelwatch_model::{LogBatch, Record};
 
 use crate::Error;
-use crate::backend::{Backend, Outgoing, Outlet, Topic, Traceparent};
+use crate::backend::{Backend, Outgoing, Outlet, Topic};
 use crate::spans::{Spans, Tracing};
 
 /// Publishes logs and signals. Clones share its buffers.
@@ -37,35 +37,68 @@ impl Publisher {
         let traceparent = work.traceparent();
         match record {
             Record::Signal(signal) => {
-                self.signals.send(&Outgoing::signal(&signal).traced(&traceparent)).await?
+                let record = Outgoing::signal(&signal, self.signals.limit());
+                self.signals.send(&record.traced(&traceparent)).await?;
             }
-            Record::Logs(batch) => self.publish_logs(batch, &traceparent).await?,
+            Record::Logs(batch) => {
+                for (_, record) in self.split(batch) {
+                    self.logs.send(&record.traced(&traceparent)).await?;
+                }
+            }
         }
         work.done();
         Ok(())
     }
 
+    /// Queues logs without waiting. If the buffer is full, it returns the lines that were not queued, which
+    /// are the last of the batch.
+    pub fn try_publish_logs(&self, batch: LogBatch) -> Result<Option<LogBatch>, Error> {
+        let work = self.log_spans.send();
+        let traceparent = work.traceparent();
+        let mut parts = self.split(batch).into_iter();
+        while let Some((mut part, record)) = parts.next() {
+            if !self.logs.offer(&record.traced(&traceparent))? {
+                part.lines.extend(parts.flat_map(|(later, _)| later.lines));
+                return Ok(Some(part));
+            }
+        }
+        work.done();
+        Ok(None)
+    }
+
     /// Halves a batch until each part fits in a record.
-    async fn publish_logs(&self, batch: LogBatch, traceparent: &Traceparent) -> Result<(), Error> {
-        let mut stack = vec![batch];
+    fn split(&self, batch: LogBatch) -> Vec<(LogBatch, Outgoing)> {
+        let (mut stack, mut parts, limit) = (vec![batch], Vec::new(), self.logs.limit());
         while let Some(mut batch) = stack.pop() {
-            let record = Outgoing::new(batch.origin.key(), &batch).traced(traceparent);
-            if record.key.len() + record.payload.len() > self.logs.limit() && batch.lines.len() > 1 {
+            let key = batch.origin.key();
+            let can_halve = batch.lines.len() > 1;
+            let record =
+                if can_halve { Outgoing::new(key, &batch) } else { Outgoing::within(key, &batch, limit) };
+            if can_halve && record.size() > limit {
                 let lines = batch.lines.split_off(batch.lines.len() / 2);
                 stack.push(LogBatch { cluster: batch.cluster.clone(), origin: batch.origin.clone(), lines });
                 stack.push(batch);
             } else {
-                self.logs.send(&record).await?;
+                parts.push((batch, record));
             }
         }
-        Ok(())
+        parts
     }
 
-    /// Waits until a crash can no longer lose what was published before the call. With Kafka, the brokers
-    /// have acknowledged it. Embedded, the scanner and the correlator have committed it, so both must still
-    /// be running. At shutdown, call it under a timeout.
-    pub async fn flush(&self) -> Result<(), Error> {
-        self.logs.flush().await?;
+    /// Waits until a crash can no longer lose the signals published before the call. With Kafka, the brokers
+    /// have acknowledged them. Embedded, the correlator has committed them, so it must still be running.
+    /// Once the brokers have refused one, this fails for good. At shutdown, call it under a timeout.
+    pub async fn flush_signals(&self) -> Result<(), Error> {
         self.signals.flush().await
+    }
+
+    /// The same for logs. Embedded, the scanner has committed them, and the correlator what they led to.
+    pub async fn flush_logs(&self) -> Result<(), Error> {
+        self.logs.flush().await
+    }
+
+    /// Flushes both.
+    pub async fn flush(&self) -> Result<(), Error> {
+        tokio::try_join!(self.flush_logs(), self.flush_signals()).map(drop)
     }
 }

@@ -50,10 +50,15 @@ impl Scanner {
     /// Publishes `signals` and, once they are accepted, moves past all that [`Scanner::next`] has returned.
     pub async fn commit(&mut self, signals: &[Signal]) -> Result<(), Error> {
         let traceparent = self.work.as_ref().and_then(Work::traceparent);
-        self.unsent.extend(signals.iter().map(|signal| Outgoing::signal(signal).traced(&traceparent)));
+        let limit = self.logs.signals().limit();
+        self.unsent.extend(signals.iter().map(|signal| Outgoing::signal(signal, limit).traced(&traceparent)));
         while let Some(signal) = self.unsent.front() {
             self.logs.signals().send(signal).await?;
             self.unsent.pop_front();
+        }
+        while let Some(letter) = self.input.dead_letters.front() {
+            self.logs.set_aside(letter).await?;
+            self.input.dead_letters.pop_front();
         }
         self.logs.advance(std::mem::take(&mut self.input.positions)).await?;
         self.work.take().into_iter().for_each(Work::done);

@@ -107,7 +107,10 @@ impl<T: Wire> Session<T> {
         }
         let position = self.input.positions.get(&self.partition()).copied();
         let command_position = self.commands.positions.get(&0).copied();
-        self.partition.commit(Commit { changes, incidents, position, command_position }).await?;
+        let dead_letters = self.input.dead_letters.drain(..).chain(self.commands.dead_letters.drain(..));
+        let commit =
+            Commit { changes, incidents, dead_letters: dead_letters.collect(), position, command_position };
+        self.partition.commit(commit).await?;
         self.in_doubt = false;
         self.work.take().into_iter().for_each(Work::done);
         Ok(())
@@ -123,15 +126,18 @@ impl Session<Signal> {
         incidents: &[Incident],
     ) -> Result<(), Interrupted> {
         let traceparent = self.work.as_ref().and_then(Work::traceparent);
-        let records =
-            incidents.iter().map(|incident| Outgoing::new(&incident.id, incident).traced(&traceparent));
+        let limit = self.partition.limit();
+        let records = incidents
+            .iter()
+            .map(|incident| Outgoing::within(&incident.id, incident, limit).traced(&traceparent));
         self.store(changes, records.collect()).await
     }
 
     /// Writes a tick into this session's own input, and is not caught up until it has been read back.
     /// Unlike a [`Publisher`](crate::Publisher), it never waits for room.
     pub fn tick(&mut self, cluster: &str, at: Timestamp) -> Result<(), Error> {
-        self.partition.append(Outgoing::signal(&Signal { cluster: cluster.into(), at, body: Body::Tick }))
+        self.partition
+            .append(Outgoing::new(cluster, &Signal { cluster: cluster.into(), at, body: Body::Tick }))
     }
 }
 

@@ -1,8 +1,10 @@
 //! The stored form of everything that outlives a process: a JSON object that leads with its `version`.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use crate::text::cut_middle;
 use crate::{Incident, LogBatch, Signal};
 
 /// A type that is stored or sent. It must serialise as a JSON object with string keys.
@@ -51,8 +53,43 @@ pub fn encode<T: Wire>(value: &T) -> Vec<u8> {
         .expect("wire types serialise as JSON objects with string keys")
 }
 
+/// The most characters in a text and items in a list or map, tried in turn. The last are above the length of
+/// any Kubernetes name and the number of fields of any type, so what a record is about is never cut.
+const CUTS: [(usize, usize); 4] = [(65_536, 4096), (8192, 1024), (2048, 256), (512, 64)];
+
+/// Encodes `value` in at most `limit` bytes by removing the middle of its longest texts and lists.
+pub fn encode_shortened<T: Wire>(value: &T, limit: usize) -> Option<Vec<u8>> {
+    let whole = serde_json::to_value(value).ok()?;
+    CUTS.into_iter().find_map(|(characters, items)| {
+        let mut json = whole.clone();
+        shorten(&mut json, characters, items);
+        Some(encode(&serde_json::from_value::<T>(json).ok()?)).filter(|bytes| bytes.len() <= limit)
+    })
+}
+
+fn shorten(json: &mut Value, characters: usize, items: usize) {
+    match json {
+        Value::String(text) => *text = cut_middle(text, characters).into_owned(),
+        Value::Array(list) => {
+            if list.len() > items {
+                list.drain(items / 2..list.len() - items / 2);
+            }
+            list.iter_mut().for_each(|item| shorten(item, characters, items));
+        }
+        Value::Object(map) => {
+            *map = std::mem::take(map).into_iter().take(items).collect();
+            map.values_mut().for_each(|item| shorten(item, characters, items));
+        }
+        _ => {}
+    }
+}
+
 pub fn decode<T: Wire>(bytes: &[u8]) -> Result<T, DecodeError> {
     let malformed = |reason| DecodeError::Malformed { name: T::NAME, reason };
+    // Or serde would read `[2]` as a record of version 2, which stops its reader.
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(malformed(serde_json::Error::custom("expected a JSON object")));
+    }
     let Header { version } = serde_json::from_slice(bytes).map_err(malformed)?;
     if version > T::VERSION {
         return Err(DecodeError::Newer { name: T::NAME, found: version, known: T::VERSION });
@@ -63,7 +100,7 @@ pub fn decode<T: Wire>(bytes: &[u8]) -> Result<T, DecodeError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Body;
+    use crate::{Body, LogLine, LogOrigin, Timestamp};
 
     const HEARTBEAT: &str = r#"{"version":1,"cluster":"eu","at":"2026-03-01T14:02:11Z","body":"heartbeat"}"#;
 
@@ -87,6 +124,23 @@ mod tests {
 
     #[test]
     fn a_record_without_a_version_is_malformed() {
-        assert!(matches!(decode::<Signal>(b"{}"), Err(DecodeError::Malformed { .. })));
+        let deep = format!(r#"{{"version":1,"body":{}"#, "[".repeat(100_000));
+        for record in ["{}", "", "[2]", "2", r#"{"version":"2"}"#, &deep] {
+            assert!(matches!(decode::<Signal>(record.as_bytes()), Err(DecodeError::Malformed { .. })));
+        }
+    }
+
+    #[test]
+    fn shortening_keeps_names_and_both_ends_of_texts_and_lists() {
+        let origin = LogOrigin::Journal { node: "n".repeat(253), unit: "kubelet.service".into() };
+        let line = |n| LogLine { at: Timestamp::UNIX_EPOCH, text: format!("{n}{}{n}", "é".repeat(3000)) };
+        let batch = LogBatch { cluster: "eu".into(), origin, lines: (0..300).map(line).collect() };
+        let bytes = encode_shortened(&batch, 100_000).unwrap();
+        assert!(bytes.len() <= 100_000 && bytes.starts_with(br#"{"version":1,"#));
+        let LogBatch { origin, lines, .. } = decode(&bytes).unwrap();
+        assert_eq!(origin, batch.origin);
+        let (first, last) = (&lines[0].text, &lines[lines.len() - 1].text);
+        assert!(first.starts_with("0é") && last.ends_with("é299") && last.contains(" … "), "{last}");
+        assert_eq!(encode_shortened(&batch, 100), None);
     }
 }

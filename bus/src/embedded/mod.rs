@@ -4,8 +4,10 @@
 
 mod desk;
 mod file;
+mod journal;
 mod owner;
 mod queue;
+mod schema;
 mod store;
 
 use std::path::Path;
@@ -15,8 +17,10 @@ use futures::future::BoxFuture;
 use tokio::sync::Mutex;
 
 use crate::Error;
-use crate::backend::{Backend, Desk, Incoming, Logs, Member, Outlet, Positions, Stage, Topic};
+use crate::backend::{Backend, Desk, Incoming, Logs, Member, Outlet, Positions, Shelf, Stage, Topic};
+use crate::dead_letter::DeadLetter;
 pub use desk::Visitor;
+pub use journal::Journal;
 use owner::Replica;
 use queue::{Queue, Reader};
 use store::Store;
@@ -32,6 +36,7 @@ pub struct Embedded {
     store: SharedStore,
     /// Whether there is a file, in which other processes may leave commands.
     has_visitors: bool,
+    keeps_journal: bool,
 }
 
 #[derive(Clone)]
@@ -52,20 +57,32 @@ impl SharedStore {
     }
 }
 
+impl Shelf for SharedStore {
+    fn load(&self, key: String) -> BoxFuture<'_, Result<Option<Vec<u8>>, Error>> {
+        Box::pin(self.with(move |store| store.checkpoint(&key)))
+    }
+
+    fn save(&self, key: String, value: Vec<u8>) -> BoxFuture<'_, Result<(), Error>> {
+        Box::pin(self.with(move |store| store.set_checkpoint(&key, &value)))
+    }
+}
+
 impl Embedded {
-    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+    pub fn open(path: Option<&Path>, keeps_journal: bool) -> Result<Self, Error> {
         let store = Store::open(path)?;
         let incidents = Arc::new(Queue::default());
         for incident in store.incidents()? {
             incidents.push_stored(&incident);
         }
+        let signals = Arc::new(Queue::default());
         Ok(Self {
-            logs: Arc::default(),
-            signals: Arc::default(),
+            logs: Arc::new(Queue::feeding(signals.clone())),
+            signals,
             incidents,
             commands: Arc::default(),
             store: SharedStore::new(store),
             has_visitors: path.is_some(),
+            keeps_journal,
         })
     }
 
@@ -107,6 +124,10 @@ impl Backend for Embedded {
         Ok(Arc::new(self.clone()))
     }
 
+    fn shelf(&self) -> Result<Arc<dyn Shelf>, Error> {
+        Ok(Arc::new(self.store.clone()))
+    }
+
     fn close(&self) -> BoxFuture<'_, ()> {
         // Lets a commit that is under way finish.
         Box::pin(async { drop(self.store.0.lock().await) })
@@ -136,6 +157,11 @@ impl Logs for LogReader {
             };
             Ok(reader.fetch().await)
         })
+    }
+
+    fn set_aside<'a>(&'a self, letter: &'a DeadLetter) -> BoxFuture<'a, Result<(), Error>> {
+        let letter = letter.clone();
+        Box::pin(self.bus.store.with(move |store| store.set_aside(&letter)))
     }
 
     fn advance(&mut self, positions: Positions) -> BoxFuture<'_, Result<(), Error>> {

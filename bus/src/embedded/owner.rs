@@ -9,7 +9,7 @@ use tokio::time::{Interval, MissedTickBehavior, interval};
 use super::Embedded;
 use super::queue::Reader;
 use super::store::{Store, Taken};
-use crate::backend::{Batch, Claim, Commit, Member, Outgoing, Partition, Stage, Topic};
+use crate::backend::{Batch, Claim, Commit, Member, Outgoing, Outlet, Partition, Stage, Topic};
 use crate::{Error, Interrupted};
 
 /// How often the notifier looks in the file for commands from other processes.
@@ -65,6 +65,10 @@ impl Partition for Owner {
         0
     }
 
+    fn limit(&self) -> usize {
+        self.bus.incidents.limit()
+    }
+
     fn fetch(&mut self) -> BoxFuture<'_, Result<Batch, Interrupted>> {
         Box::pin(async {
             let Readers { input, commands } = &*self.readers;
@@ -91,6 +95,7 @@ impl Partition for Owner {
 
     fn commit(&mut self, commit: Commit) -> BoxFuture<'_, Result<(), Interrupted>> {
         let (stage, readers, incidents) = (self.stage, self.readers.clone(), self.bus.incidents.clone());
+        let journals = self.bus.keeps_journal && stage == Stage::Correlator;
         let work = move |store: &mut Store| {
             let Readers { input, commands } = &*readers;
             let (position, command_position) =
@@ -98,8 +103,9 @@ impl Partition for Owner {
             let taken = Taken {
                 incidents: if stage.input() == Topic::Incidents { input.before(position) } else { 0 },
                 commands: commands.as_ref().map_or(0, |commands| commands.before(command_position)),
+                journal: journals.then(|| input.records_before(position)),
             };
-            store.commit(stage, &commit, taken)?;
+            store.commit(stage, &commit, &taken)?;
             commit.incidents.iter().for_each(|incident| incidents.push(incident));
             input.commit(position);
             commands.iter().for_each(|commands| commands.commit(command_position));

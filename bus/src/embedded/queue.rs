@@ -38,9 +38,15 @@ impl Log {
 pub struct Queue {
     log: watch::Sender<Log>,
     reader: Arc<Mutex<()>>,
+    /// Where the reader puts what it makes of the records, if that is no safer than they are.
+    downstream: Option<Arc<Queue>>,
 }
 
 impl Queue {
+    pub fn feeding(downstream: Arc<Self>) -> Self {
+        Self { downstream: Some(downstream), ..Self::default() }
+    }
+
     /// Appends whether or not there is room.
     pub fn push(&self, record: &Outgoing) {
         self.log.send_modify(|log| log.push(&record.payload, record.traceparent.clone()));
@@ -72,6 +78,14 @@ impl Outlet for Queue {
         usize::MAX
     }
 
+    fn offer(&self, record: &Outgoing) -> Result<bool, Error> {
+        let has_room = self.log.borrow().unread_bytes < ROOM;
+        if has_room {
+            self.push(record);
+        }
+        Ok(has_room)
+    }
+
     fn send<'a>(&'a self, record: &'a Outgoing) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
             self.until(|log| log.unread_bytes < ROOM).await;
@@ -84,7 +98,10 @@ impl Outlet for Queue {
         let end = self.log.borrow().end();
         Box::pin(async move {
             self.until(|log| log.committed >= end).await;
-            Ok(())
+            match &self.downstream {
+                Some(downstream) => downstream.flush().await,
+                None => Ok(()),
+            }
         })
     }
 }
@@ -124,6 +141,12 @@ impl Reader {
     /// How many records a commit at `position` would remove.
     pub fn before(&self, position: i64) -> usize {
         usize::try_from(position - self.queue.log.borrow().committed).unwrap_or(0)
+    }
+
+    /// The records that a commit at `position` would remove.
+    pub fn records_before(&self, position: i64) -> Vec<Arc<[u8]>> {
+        let count = self.before(position);
+        self.queue.log.borrow().records.range(..count).map(|(payload, _)| payload.clone()).collect()
     }
 
     pub fn commit(&self, position: i64) {

@@ -21,13 +21,17 @@ use tokio_util::task::TaskTracker;
 use super::config::Config;
 use super::health::Health;
 use crate::Error;
-use crate::backend::{Outgoing, Stage, Topic};
+use crate::backend::{Stage, Topic};
 use crate::settings::Kafka;
 
 /// How long a thread blocks before it looks whether it should stop.
 pub const POLL: Duration = Duration::from_millis(100);
 /// How long one request may take before it is made again.
 pub const REQUEST: Duration = Duration::from_secs(5);
+
+/// The own names of the topics that no stage has as its input.
+pub const CHECKPOINTS: &str = "ingest-state";
+pub const DEAD_LETTERS: &str = "dead-letters";
 
 pub struct Clients {
     pub config: Config,
@@ -98,19 +102,6 @@ impl Clients {
             Some(remedy) => Err(self.failed(action.to_string(), format!("{error}; {remedy}"))),
             None => Ok(()),
         }
-    }
-
-    /// Whether a record can be sent. One that cannot is logged and left out, or it would block all others.
-    pub fn fits(&self, topic: &str, record: &Outgoing) -> bool {
-        let (size, limit) = (record.key.len() + record.payload.len(), self.config.record_limit());
-        if size > limit {
-            tracing::error!(
-                "dropped a record of {size} bytes for {topic}, key {:?}: the limit is {limit}; raise the \
-                 property message.max.bytes and the topic's max.message.bytes",
-                record.key
-            );
-        }
-        size <= limit
     }
 }
 

@@ -1,6 +1,7 @@
 //! From settings to librdkafka's properties.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use keelwatch_settings::{Located, Secret};
 use rdkafka::ClientConfig;
@@ -14,13 +15,13 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("client.id", "keelwatch"),
     ("socket.keepalive.enable", "true"),
     ("reconnect.backoff.ms", "250"),
-    ("reconnect.backoff.max.ms", "10000"),
-    // A dead replica keeps its partitions for this long.
-    ("session.timeout.ms", "10000"),
+    ("reconnect.backoff.max.ms", "2000"),
+    // A dead replica keeps its partitions for this long. Brokers allow no less by default.
+    ("session.timeout.ms", "6000"),
     ("heartbeat.interval.ms", "1000"),
     ("auto.commit.interval.ms", "1000"),
-    ("transaction.timeout.ms", "30000"),
-    ("message.max.bytes", "1000000"),
+    // A dead correlator with no successor holds back the others' incidents for this long.
+    ("transaction.timeout.ms", "10000"),
     // librdkafka's own buffers are 1 GiB to write and 64 MiB to read, for each client.
     ("queue.buffering.max.kbytes", "32768"),
     ("queued.max.messages.kbytes", "8192"),
@@ -28,12 +29,18 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("fetch.queue.backoff.ms", "20"),
 ];
 
+const RECORD_SIZE: &str = "message.max.bytes";
+const USUAL_RECORD_SIZE: usize = 1_000_000;
+/// librdkafka takes no lower limit.
+const LEAST_RECORD_SIZE: usize = 1000;
 /// Room for a record's framing and headers.
 const OVERHEAD: usize = 200;
 
 /// The properties that all clients share.
 pub struct Config {
     shared: ClientConfig,
+    /// The most that all the topics take, which holds unless the property is set.
+    record_size: AtomicUsize,
     /// Values that must not appear in a message.
     pub secrets: Vec<String>,
 }
@@ -42,7 +49,7 @@ impl Config {
     /// Reads the secrets.
     pub fn new(settings: &Kafka) -> Result<Self, Error> {
         let shared = DEFAULTS.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let mut config = Self { shared, secrets: Vec::new() };
+        let mut config = Self { shared, record_size: USUAL_RECORD_SIZE.into(), secrets: Vec::new() };
         let protocol = match (&settings.sasl, &settings.tls) {
             (None, None) => "plaintext",
             (None, Some(_)) => "ssl",
@@ -131,8 +138,19 @@ impl Config {
 
     /// The largest record that a producer takes, key included.
     pub fn record_limit(&self) -> usize {
-        let configured = self.shared.get("message.max.bytes").and_then(|bytes| bytes.parse().ok());
-        configured.unwrap_or(1_000_000_usize).saturating_sub(OVERHEAD)
+        self.record_size().saturating_sub(OVERHEAD)
+    }
+
+    /// Heeds a topic's limit, so that no record is sent only to be refused. Says whether that changed anything.
+    pub fn lower_record_size(&self, bytes: usize) -> bool {
+        let before = self.record_size();
+        self.record_size.fetch_min(bytes.max(LEAST_RECORD_SIZE), Ordering::Relaxed);
+        self.record_size() < before
+    }
+
+    fn record_size(&self) -> usize {
+        let configured = self.shared.get(RECORD_SIZE).and_then(|bytes| bytes.parse().ok());
+        configured.unwrap_or(self.record_size.load(Ordering::Relaxed))
     }
 
     /// For metadata and administration.
@@ -157,6 +175,7 @@ impl Config {
         let mut config = self.plain();
         // Java's partitioner, so that other tools agree with us on where a key belongs.
         config.set("enable.idempotence", "true").set("partitioner", "murmur2_random");
+        config.set(RECORD_SIZE, self.record_size().to_string());
         config
     }
 

@@ -38,7 +38,7 @@ pub fn fetch(
                     partition: message.partition(),
                     offset: message.offset(),
                     payload,
-                    traceparent: headers::read(&message),
+                    traceparent: headers::traceparent(&message),
                 });
             }
             Some(Err(KafkaError::PartitionEOF(_))) => fetched.at_end = true,

@@ -78,7 +78,7 @@ impl KafkaMember {
         let assignment = Assignment { owned: Mutex::default(), granted, left: left.clone() };
         let consumer = clients.create(&clients.config.consumer(&clients.name(stage.name())), assignment)?;
         let ticks = match stage {
-            Stage::Correlator => Some(Arc::new(KafkaOutlet::new(clients, stage.input())?)),
+            Stage::Correlator => Some(Arc::new(KafkaOutlet::new(clients, clients.topic(stage.input()))?)),
             Stage::Notifier => None,
         };
         let (claimed, claims) = mpsc::unbounded_channel();

@@ -13,6 +13,7 @@ use super::fetch::fetch;
 use super::outlet::KafkaOutlet;
 use crate::Error;
 use crate::backend::{Incoming, Logs, Outlet, Positions, Topic};
+use crate::dead_letter::DeadLetter;
 
 pub struct KafkaLogs {
     topic: String,
@@ -37,7 +38,13 @@ impl KafkaLogs {
         let stopped = stop.clone();
         let _stop = stop.drop_guard();
         clients.spawn(move || reader.run(&fetched, &stopped))?;
-        Ok(Self { topic, signals: KafkaOutlet::new(clients, Topic::Signals)?, batches, done, _stop })
+        Ok(Self {
+            topic,
+            signals: KafkaOutlet::new(clients, clients.topic(Topic::Signals))?,
+            batches,
+            done,
+            _stop,
+        })
     }
 }
 
@@ -52,6 +59,10 @@ impl Logs for KafkaLogs {
 
     fn fetch(&mut self) -> BoxFuture<'_, Result<Vec<Incoming>, Error>> {
         Box::pin(async { self.batches.recv().await.unwrap_or(Err(Error::Closed)) })
+    }
+
+    fn set_aside<'a>(&'a self, letter: &'a DeadLetter) -> BoxFuture<'a, Result<(), Error>> {
+        Box::pin(self.signals.set_aside(letter))
     }
 
     fn advance(&mut self, positions: Positions) -> BoxFuture<'_, Result<(), Error>> {

@@ -12,15 +12,28 @@ use super::partition::{Feed, KafkaPartition, Request};
 use super::reader::Reader;
 use super::writer::Writer;
 use crate::Interrupted;
-use crate::backend::{Claim, Topic};
+use crate::backend::{Claim, Commit, Topic};
 
 /// A session that lasted this long was no repeat of the previous failure.
 const STEADY: Duration = Duration::from_secs(60);
+
+/// Nobody else serves the partition meanwhile, so this bounds the delay to an alert.
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Owner {
     pub group: Arc<Group>,
     pub partition: i32,
     pub revoked: CancellationToken,
+}
+
+impl Drop for Owner {
+    /// A panic would otherwise leave the partition assigned to us, and served by nobody.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let action = format!("serve partition {}", self.partition);
+            let _ = self.group.claims.send(Err(self.group.clients.failed(action, "its thread panicked")));
+        }
+    }
 }
 
 impl Owner {
@@ -36,7 +49,7 @@ impl Owner {
                 pauses = backoff();
             }
             // Also lets an owner that was fenced hear of its revocation before it fences its successor.
-            pause(&self.revoked, pauses.next().unwrap_or_default());
+            pause(&self.revoked, pauses.next().unwrap_or_default().min(LONGEST_PAUSE));
         }
     }
 
@@ -47,13 +60,18 @@ impl Owner {
         // First, or the old owner could still commit after we have read the state.
         let mut writer = Writer::fence(group, *partition, &ended)?;
         let (clients, stage) = (&group.clients, group.stage);
-        let input = Reader::new(clients, stage, stage.input(), *partition, &ended)?;
-        let (changelog, restored) = input.restore()?.finish();
-        let commands =
-            stage.takes_commands().then(|| Reader::new(clients, stage, Topic::Commands, 0, &ended));
+        let reader =
+            |topic, partition| Reader::new(clients, stage.name(), clients.topic(topic), partition, &ended);
+        let input = reader(stage.input(), *partition)?;
+        let (replay, strays) = input.restore(&clients.changelog(stage))?;
+        let (changelog, restored) = replay.finish();
+        let commands = stage.takes_commands().then(|| reader(Topic::Commands, 0));
         let commands = commands.transpose()?;
         let command_position = commands.as_ref().map(Reader::seek_to_committed).transpose()?;
         writer.resume(changelog, input.seek_to_committed()?, command_position);
+        if !strays.is_empty() {
+            writer.commit(&Commit { dead_letters: strays, ..Commit::default() })?;
+        }
 
         let topic = clients.topic(stage.input());
         tracing::debug!("restored {} entries for {topic}, partition {partition}", restored.len());
@@ -62,6 +80,7 @@ impl Owner {
             topic,
             command_topic: clients.topic(Topic::Commands),
             number: *partition,
+            limit: clients.config.record_limit(),
             input: Feed::start(clients, input)?,
             commands: commands.map(|reader| Feed::start(clients, reader)).transpose()?,
             commits,

@@ -47,6 +47,7 @@ pub struct KafkaPartition {
     pub topic: String,
     pub command_topic: String,
     pub number: i32,
+    pub limit: usize,
     pub input: Feed,
     pub commands: Option<Feed>,
     pub commits: std::sync::mpsc::Sender<Request>,
@@ -79,6 +80,10 @@ impl Partition for KafkaPartition {
         self.number
     }
 
+    fn limit(&self) -> usize {
+        self.limit
+    }
+
     fn fetch(&mut self) -> BoxFuture<'_, Result<Batch, Interrupted>> {
         Box::pin(async {
             loop {
@@ -101,7 +106,7 @@ impl Partition for KafkaPartition {
     fn append(&mut self, record: Outgoing) -> Result<(), Error> {
         // A tick that finds no room is not needed: the buffer is full of others.
         if let Some(ticks) = &self.ticks
-            && ticks.offer(&record, Some(self.number))?
+            && ticks.offer_to(Some(self.number), &record)?
         {
             self.input.at_end = false;
         }

@@ -2,7 +2,7 @@
 
 use keelwatch_settings::Span;
 
-use super::client::Clients;
+use super::client::{CHECKPOINTS, Clients, DEAD_LETTERS};
 use crate::backend::{Stage, Topic};
 use crate::settings::Kafka;
 
@@ -50,6 +50,18 @@ impl Plan {
             exact,
             kind: Kind::Stream { retention, configured: span.is_some() },
         }
+    }
+
+    pub fn dead_letters(clients: &Clients, settings: &Kafka) -> Self {
+        let span = settings.retention.dead_letters.as_deref();
+        let retention = span.copied().unwrap_or(Span::from_secs(3 * 24 * HOUR));
+        let kind = Kind::Stream { retention, configured: span.is_some() };
+        Self { name: clients.name(DEAD_LETTERS), partitions: 1, exact: None, kind }
+    }
+
+    pub fn checkpoints(clients: &Clients) -> Self {
+        let exact = Some("so that every checkpoint is found".into());
+        Self { name: clients.name(CHECKPOINTS), partitions: 1, exact, kind: Kind::Changelog }
     }
 
     /// For a stage whose input has `partitions`.

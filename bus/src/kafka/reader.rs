@@ -4,22 +4,39 @@ use std::sync::Arc;
 
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::{KafkaError, KafkaResult};
-use rdkafka::message::{BorrowedMessage, Headers};
+use rdkafka::message::BorrowedMessage;
 use rdkafka::{Message, Offset, TopicPartitionList};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::changelog::{Replay, VERSION, VERSION_HEADER};
 use super::client::{Clients, Context, POLL, REQUEST, backoff, pause};
 use super::fetch::{Fetched, fetch, tolerate};
-use crate::backend::{Stage, Topic};
+use super::headers;
+use crate::dead_letter::DeadLetter;
 use crate::{Error, Interrupted};
+
+/// A changelog's state, and the records in it that are no state entries.
+pub type Restored = (Replay, Vec<DeadLetter>);
+
+/// Reads a changelog of one partition, without joining `group` or fencing its writer.
+pub async fn read_state(clients: &Arc<Clients>, group: &str, changelog: String) -> Result<Restored, Error> {
+    let abandoned = clients.closed.child_token();
+    let _abandon = abandoned.clone().drop_guard();
+    let reader = Reader::new(clients, group, changelog.clone(), 0, &abandoned)?;
+    let (reply, outcome) = oneshot::channel();
+    clients.spawn(move || drop(reply.send(reader.restore(&changelog))))?;
+    match outcome.await {
+        Ok(Ok(restored)) => Ok(restored),
+        Ok(Err(Interrupted::Failed(error))) => Err(error),
+        Ok(Err(Interrupted::Lost)) | Err(_) => Err(Error::Closed),
+    }
+}
 
 pub struct Reader {
     clients: Arc<Clients>,
     consumer: BaseConsumer<Context>,
     input: String,
-    changelog: String,
     partition: i32,
     ended: CancellationToken,
 }
@@ -27,58 +44,55 @@ pub struct Reader {
 impl Reader {
     pub fn new(
         clients: &Arc<Clients>,
-        stage: Stage,
-        input: Topic,
+        group: &str,
+        input: String,
         partition: i32,
         ended: &CancellationToken,
     ) -> Result<Self, Error> {
         // It never subscribes, so it uses the group's name only to look up the committed offset.
-        let mut config = clients.config.consumer(&clients.name(stage.name()));
+        let mut config = clients.config.consumer(&clients.name(group));
         // A follower in the same rack may be behind, and would report the end of the state too early.
         config.set("enable.partition.eof", "true").remove("client.rack");
-        Ok(Self {
-            consumer: clients.create(&config, ())?,
-            input: clients.topic(input),
-            changelog: clients.changelog(stage),
-            clients: clients.clone(),
-            partition,
-            ended: ended.clone(),
-        })
+        let consumer = clients.create(&config, ())?;
+        Ok(Self { consumer, input, clients: clients.clone(), partition, ended: ended.clone() })
     }
 
-    /// Reads until the consumer reports the end. Offsets cannot tell: transaction markers use them too.
-    pub fn restore(&self) -> Result<Replay, Interrupted> {
-        self.assign(&self.changelog, Offset::Beginning)?;
-        let mut replay = Replay::default();
+    pub fn restore(&self, changelog: &str) -> Result<Restored, Interrupted> {
+        let mut restored = Restored::default();
+        let reached = self.read_to_end(changelog, None, &mut restored)?;
+        // A leader that has only just been elected reports an end from before the last commits to a fetch,
+        // but answers this question only once it has caught up.
+        let (_, end) = self.ask(|| self.consumer.fetch_watermarks(changelog, self.partition, REQUEST))?;
+        if reached.unwrap_or(0) < end {
+            self.read_to_end(changelog, reached, &mut restored)?;
+        }
+        Ok(restored)
+    }
+
+    /// Reads until the consumer reports the end, which offsets cannot tell: transaction markers and
+    /// compaction leave gaps. Returns the offset after the last that was read.
+    fn read_to_end(
+        &self,
+        changelog: &str,
+        from: Option<i64>,
+        restored: &mut Restored,
+    ) -> Result<Option<i64>, Interrupted> {
+        self.assign(changelog, from.map_or(Offset::Beginning, Offset::Offset))?;
         while !self.ended.is_cancelled() {
             match self.consumer.poll(POLL) {
                 None => {}
-                Some(Ok(message)) => self.apply(&mut replay, &message)?,
-                Some(Err(KafkaError::PartitionEOF(_))) => return Ok(replay),
-                Some(Err(error)) => tolerate(&self.clients, &self.changelog, &error)?,
+                Some(Ok(message)) => apply(restored, &message)?,
+                Some(Err(KafkaError::PartitionEOF(_))) => return Ok(self.position(changelog)),
+                Some(Err(error)) => tolerate(&self.clients, changelog, &error)?,
             }
         }
         Err(Interrupted::Lost)
     }
 
-    fn apply(&self, replay: &mut Replay, message: &BorrowedMessage<'_>) -> Result<(), Error> {
-        let place = || format!("partition {}, offset {}", self.partition, message.offset());
-        let mut headers = message.headers().into_iter().flat_map(Headers::iter);
-        let version = headers.find(|header| header.key == VERSION_HEADER).and_then(|header| header.value);
-        if let Some(version) = version.filter(|&version| version != VERSION.as_bytes()) {
-            let problem = format!(
-                "has format version {} at {}, and this build reads up to {VERSION}; upgrade keelwatch",
-                version.escape_ascii(),
-                place()
-            );
-            return Err(Error::Topic { topic: self.changelog.clone(), problem });
-        }
-        // A bare tombstone is honoured, so that an operator can remove an entry with ordinary tools.
-        let key = message.key().filter(|_| version.is_some() || message.payload().is_none());
-        if key.and_then(|key| replay.apply(key, message.payload())).is_none() {
-            tracing::warn!("skipped {}, {}: not a state entry", self.changelog, place());
-        }
-        Ok(())
+    fn position(&self, topic: &str) -> Option<i64> {
+        let positions = self.consumer.position().ok()?;
+        let offset = positions.find_partition(topic, self.partition)?.offset();
+        offset.to_raw().filter(|&offset| offset >= 0)
     }
 
     /// Turns to the input, and returns the offset that it goes on from.
@@ -135,4 +149,24 @@ impl Reader {
             }
         }
     }
+}
+
+fn apply((replay, strays): &mut Restored, message: &BorrowedMessage<'_>) -> Result<(), Error> {
+    let (topic, partition, offset) = (message.topic(), message.partition(), message.offset());
+    let version = headers::find(message, VERSION_HEADER);
+    if let Some(version) = version.filter(|&version| version != VERSION.as_bytes()) {
+        let problem = format!(
+            "has format version {} at partition {partition}, offset {offset}, and this build reads up to \
+             {VERSION}; upgrade keelwatch",
+            version[..version.len().min(20)].escape_ascii(),
+        );
+        return Err(Error::Topic { topic: topic.into(), problem });
+    }
+    // A bare tombstone is honoured, so that an operator can remove an entry with ordinary tools.
+    let key = message.key().filter(|_| version.is_some() || message.payload().is_none());
+    if key.and_then(|key| replay.apply(key, message.payload())).is_none() {
+        let payload = message.payload().unwrap_or_default().into();
+        strays.push(DeadLetter::skipped(topic, (partition, offset), "not a state entry".into(), payload));
+    }
+    Ok(())
 }

@@ -33,6 +33,8 @@ pub fn prepare(clients: &Clients, settings: &Kafka, stop: &CancellationToken) ->
         Setup { clients, settings, stop, probe: clients.create(&config, ())?, admin: OnceCell::new() };
     setup.ensure(&Plan::stream(clients, settings, Topic::Logs))?;
     setup.ensure(&Plan::stream(clients, settings, Topic::Commands))?;
+    setup.ensure(&Plan::dead_letters(clients, settings))?;
+    setup.ensure(&Plan::checkpoints(clients))?;
     for stage in [Stage::Correlator, Stage::Notifier] {
         let input = Plan::stream(clients, settings, stage.input());
         if let Some(partitions) = setup.ensure(&input)? {
@@ -70,7 +72,7 @@ impl Setup<'_> {
             (Found::Partitions(count), Some(reason)) if count != plan.partitions => {
                 wrong(format!("has {count} partitions and must have {}, {reason}", plan.partitions))
             }
-            (Found::Partitions(count), _) => self.check_cleanup(plan).map(|()| Some(count)),
+            (Found::Partitions(count), _) => self.check_config(plan).map(|()| Some(count)),
         }
     }
 
@@ -132,10 +134,15 @@ impl Setup<'_> {
         Err(self.clients.failed(format!("create {}", plan.name), format!("{code}; {advice}")))
     }
 
-    fn check_cleanup(&self, plan: &Plan) -> Result<(), Error> {
+    fn check_config(&self, plan: &Plan) -> Result<(), Error> {
         let name = &plan.name;
         let config = self.describe(name)?;
         let setting = |key| config.as_ref()?.get(key)?.value.as_deref();
+        if let Some(bytes) = setting("max.message.bytes").and_then(|bytes| bytes.parse().ok())
+            && self.clients.config.lower_record_size(bytes)
+        {
+            tracing::info!("records are kept to {bytes} bytes, the max.message.bytes of {name}");
+        }
         let (policy, reason) = match plan.kind {
             Kind::Changelog => ("compact", "or state would expire"),
             Kind::Stream { .. } => ("delete", "or records with the same key would replace each other"),

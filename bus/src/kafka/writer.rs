@@ -10,11 +10,12 @@ use rdkafka::{Offset, TopicPartitionList};
 use tokio_util::sync::CancellationToken;
 
 use super::changelog::{Changelog, VERSION, VERSION_HEADER};
-use super::client::{Context, POLL, REQUEST, pause};
+use super::client::{Context, DEAD_LETTERS, POLL, REQUEST, pause};
 use super::group::Group;
 use super::headers;
 use crate::Interrupted;
-use crate::backend::{Commit, Topic};
+use crate::backend::{Commit, Outgoing, Topic};
+use crate::dead_letter::DeadLetter;
 
 /// The producer's polls always run to their timeout, so waiting for acknowledgements takes short ones.
 const BRIEF: Duration = Duration::from_millis(2);
@@ -64,9 +65,9 @@ impl<'a> Writer<'a> {
         self.position = commit.position.unwrap_or(self.position);
         self.command_position = commit.command_position.or(self.command_position);
         self.call(|| self.producer.begin_transaction())?;
-        let changelog = clients.changelog(self.group.stage);
+        let (changelog, limit) = (clients.changelog(self.group.stage), clients.config.record_limit());
         for change in &commit.changes {
-            for (key, value) in self.changelog.pieces(change, clients.config.record_limit()) {
+            for (key, value) in self.changelog.pieces(change, limit) {
                 let version =
                     OwnedHeaders::new().insert(Header { key: VERSION_HEADER, value: Some(VERSION) });
                 let mut record =
@@ -75,10 +76,19 @@ impl<'a> Writer<'a> {
                 self.send(record)?;
             }
         }
-        let incidents = clients.topic(Topic::Incidents);
-        for incident in commit.incidents.iter().filter(|incident| clients.fits(&incidents, incident)) {
-            let record = BaseRecord::to(&incidents).key(incident.key.as_bytes()).payload(&*incident.payload);
-            self.send(BaseRecord { headers: headers::write(incident), ..record })?;
+        let (incidents, dead_letters) = (clients.topic(Topic::Incidents), clients.name(DEAD_LETTERS));
+        for incident in &commit.incidents {
+            if incident.size() <= limit {
+                self.publish(&incidents, incident)?;
+            } else {
+                self.publish(
+                    &dead_letters,
+                    &DeadLetter::oversized(&incidents, incident, limit).record(limit),
+                )?;
+            }
+        }
+        for letter in &commit.dead_letters {
+            self.publish(&dead_letters, &letter.record(limit))?;
         }
         self.send_position()?;
         while self.producer.flush(BRIEF).is_err() {
@@ -113,6 +123,11 @@ impl<'a> Writer<'a> {
     /// Passes on the client's errors.
     pub fn poll(&self) {
         self.producer.poll(BRIEF);
+    }
+
+    fn publish(&self, topic: &str, outgoing: &Outgoing) -> Result<(), Interrupted> {
+        let record = BaseRecord::to(topic).key(outgoing.key.as_bytes()).payload(&*outgoing.payload);
+        self.send(BaseRecord { headers: headers::write(outgoing), ..record })
     }
 
     fn send(&self, mut record: BaseRecord<'_, [u8], [u8]>) -> Result<(), Interrupted> {

@@ -18,6 +18,8 @@ pub use security::{Mechanism, Sasl, Tls};
 pub struct Settings {
     /// Where the embedded bus keeps its state. Without it, state is in memory and ends with the process.
     pub state_file: Option<Located<PathBuf>>,
+    /// Whether the state file also keeps every signal and incident that was committed. It grows without bound.
+    pub journal: Option<Located<bool>>,
     /// Used once it names brokers.
     pub kafka: Kafka,
 }
@@ -84,6 +86,8 @@ pub struct Retention {
     pub incidents: Option<Located<Span>>,
     /// 3 days unless given.
     pub commands: Option<Located<Span>>,
+    /// 3 days unless given.
+    pub dead_letters: Option<Located<Span>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -103,6 +107,10 @@ impl Settings {
         !self.kafka.brokers.is_empty()
     }
 
+    pub(crate) fn keeps_journal(&self) -> bool {
+        self.journal.as_ref().is_some_and(|journal| journal.value)
+    }
+
     /// The checks that span fields, and those of the librdkafka properties. It reads no secret.
     pub fn check(&self, file: &str) -> Result<(), SettingsError> {
         self.find_mistake().map_err(|(line, message)| SettingsError::new(file, line, message))
@@ -117,6 +125,12 @@ impl Settings {
         if let Some(file) = self.state_file.as_ref().filter(|_| self.uses_kafka()) {
             return Err((file.line, "with brokers, state is kept in Kafka; remove `state_file`".into()));
         }
+        if let Some(journal) = self.journal.as_ref().filter(|on| on.value && self.state_file.is_none()) {
+            return Err((
+                journal.line,
+                "the journal is kept in `state_file`; set that, or remove this".into(),
+            ));
+        }
         let Kafka { partitions, replication, retention, tls, .. } = &self.kafka;
         if let Some(count) =
             [&partitions.logs, &partitions.signals].into_iter().flatten().find(|n| n.value < 1)
@@ -129,9 +143,8 @@ impl Settings {
                 "`replication` is at least 1; leave it out for the brokers' default".into(),
             ));
         }
-        let mut spans = [&retention.logs, &retention.signals, &retention.incidents, &retention.commands]
-            .into_iter()
-            .flatten();
+        let Retention { logs, signals, incidents, commands, dead_letters } = retention;
+        let mut spans = [logs, signals, incidents, commands, dead_letters].into_iter().flatten();
         if let Some(span) = spans.find(|span| span.value < Span::from_secs(60)) {
             return Err((
                 span.line,

@@ -1,0 +1,45 @@
+//! Asking the brokers at intervals whether alerts can flow, so that an idle process notices an outage too.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rdkafka::error::RDKafkaErrorCode;
+use rdkafka::producer::{BaseProducer, Producer};
+use tokio_util::sync::DropGuard;
+
+use super::client::{Clients, Context, POLL, REQUEST, pause};
+use crate::backend::Topic;
+use crate::{Error, Outage};
+
+const EVERY: Duration = Duration::from_secs(2);
+
+/// Keeps `outage` current until the guard is dropped.
+pub fn start(clients: &Arc<Clients>, outage: Outage) -> Result<DropGuard, Error> {
+    let probe: BaseProducer<Context> = clients.create(&clients.config.plain(), ())?;
+    let topics = [Topic::Signals, Topic::Incidents].map(|topic| clients.topic(topic));
+    let (stop, health) = (clients.closed.child_token(), clients.health.clone());
+    let guard = stop.clone().drop_guard();
+    clients.spawn(move || {
+        while pause(&stop, EVERY) {
+            let usable = topics.iter().all(|topic| is_served(&probe, topic));
+            // Passes on the client's errors, which say why not.
+            probe.poll(POLL);
+            outage.observe(usable);
+            if usable {
+                health.answered();
+            }
+        }
+    })?;
+    Ok(guard)
+}
+
+/// Whether the leader of every partition answers. A broker that is cut off from the rest still gives metadata.
+fn is_served(probe: &BaseProducer<Context>, name: &str) -> bool {
+    let (client, patience) = (probe.client(), REQUEST / 2);
+    let Ok(metadata) = client.fetch_metadata(Some(name), patience) else { return false };
+    metadata.topics().iter().all(|topic| match topic.error().map(RDKafkaErrorCode::from) {
+        None => topic.partitions().iter().all(|it| client.fetch_watermarks(name, it.id(), patience).is_ok()),
+        // A stage may not see the topics that it does not use.
+        Some(code) => code == RDKafkaErrorCode::TopicAuthorizationFailed,
+    })
+}
