@@ -53,8 +53,13 @@ impl Engines {
     }
 
     /// Each cluster whose clock has started, and its time.
+    #[cfg(test)]
     pub fn clocks(&self) -> impl Iterator<Item = (&str, Timestamp)> {
         self.by_cluster.iter().filter_map(|(cluster, engine)| Some((cluster.as_str(), engine.now()?)))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Engine)> {
+        self.by_cluster.iter().map(|(cluster, engine)| (cluster.as_str(), engine))
     }
 
     /// Logs the limits that were reached since the last call.

@@ -33,6 +33,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "node",
     "bootstrap",
     "unknown",
+    "keelwatch",
 ];
 
 /// The text of a user's rule file.

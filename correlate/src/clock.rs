@@ -1,17 +1,26 @@
 //! The engine's time: the running maximum of the API source's records, and of ticks when those stop.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use keelwatch_model::wire::Wire;
 use keelwatch_model::{Body, Signal, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::time::{Moment, seconds};
+use crate::time::{Moment, minutes, seconds};
 
 /// Several missed heartbeats.
 const SILENCE: Duration = seconds(30);
 /// After a longer gap, whatever looked recovered before it must prove that again.
-const OUTAGE: Duration = seconds(120);
+pub(crate) const OUTAGE: Duration = seconds(120);
+/// Counting ticks, rather than their time, leaves out the time in which nobody was listening.
+pub(crate) const MISSED_TICKS: u32 = 5;
+/// The years 2000 to 2089.
+const PLAUSIBLE: Range<Timestamp> =
+    Timestamp::constant(946_684_800, 0)..Timestamp::constant(3_786_912_000, 0);
+const LEAP_AHEAD: Duration = minutes(60);
+/// Further than a source goes back when it repeats itself.
+const LEAP_BACK: Duration = minutes(24 * 60);
 /// How long after it was written a record may still arrive. An absence is believed only after this.
 pub(crate) const LATENESS: Duration = seconds(35);
 const TOLERATED_LEAD: Duration = seconds(15);
@@ -22,6 +31,9 @@ const SWEEP_EVERY: Duration = seconds(60);
 pub(crate) struct Clock {
     pub now: Option<Timestamp>,
     last_heard: Option<Timestamp>,
+    /// The ticks that have found the API source silent since then.
+    #[serde(default)]
+    missed: u32,
     /// When the API source came back from its last outage.
     pub resumed: Option<Timestamp>,
     reviewed: Option<Timestamp>,
@@ -32,20 +44,80 @@ impl Wire for Clock {
     const NAME: &'static str = "stored clock";
 }
 
-impl Clock {
-    pub fn advance(&mut self, signal: &Signal) {
-        match signal.body {
-            // These carry a node's or a pod's idea of the time.
-            Body::Finding(_) | Body::FailedRun(_) | Body::AgentHeartbeat { .. } | Body::Loss(_) => {}
-            Body::Tick => self.now = self.now.max(Some(signal.at)),
-            _ => {
-                let now = self.now.map_or(signal.at, |now| now.max(signal.at));
-                if self.last_heard.is_some_and(|last| now.past(last) > OUTAGE) {
-                    self.resumed = Some(now);
-                }
-                (self.now, self.last_heard) = (Some(now), Some(now));
-            }
+/// A time so far from the clock's that one record is no proof of it.
+#[derive(Clone, Copy)]
+pub(crate) enum Leap {
+    Ahead,
+    Back,
+}
+
+/// Whether a working clock could show this time. One that was never set shows 1970, and 2099 stands for "never".
+pub(crate) fn is_plausible(at: Timestamp) -> bool {
+    PLAUSIBLE.contains(&at)
+}
+
+pub(crate) fn is_from_the_api(body: &Body) -> bool {
+    match body {
+        Body::Heartbeat
+        | Body::Event(_)
+        | Body::Object(_)
+        | Body::Deleted(_)
+        | Body::ListingStarted(_)
+        | Body::ListingEnded(_) => true,
+        // But for the tick, these carry a node's or a pod's idea of the time.
+        Body::Tick | Body::Finding(_) | Body::FailedRun(_) | Body::AgentHeartbeat { .. } | Body::Loss(_) => {
+            false
         }
+    }
+}
+
+/// Whether the signal is one of those that keep an engine's clock running without ticks.
+pub fn gives_time(signal: &Signal) -> bool {
+    is_from_the_api(&signal.body) && is_plausible(signal.at)
+}
+
+impl Clock {
+    /// A record with a wrong time moves nothing, but still shows that its source is there.
+    pub fn advance(&mut self, signal: &Signal) {
+        let is_tick = signal.body == Body::Tick;
+        if (is_tick && is_plausible(signal.at)) || (gives_time(signal) && self.leap(signal).is_none()) {
+            self.now = self.now.max(Some(signal.at));
+        }
+        if is_tick && self.has_api() && self.is_api_silent() {
+            self.missed = (self.missed + 1).min(MISSED_TICKS);
+        } else if let Some(now) = self.now.filter(|_| is_from_the_api(&signal.body)) {
+            if self.last_heard.is_some_and(|last| now.past(last) > OUTAGE) {
+                self.resumed = Some(now);
+            }
+            (self.last_heard, self.missed) = (Some(now), 0);
+        }
+    }
+
+    pub fn leap(&self, signal: &Signal) -> Option<Leap> {
+        let now = self.now.filter(|_| gives_time(signal))?;
+        if signal.at.past(now) > LEAP_AHEAD {
+            Some(Leap::Ahead)
+        } else {
+            (now.past(signal.at) > LEAP_BACK).then_some(Leap::Back)
+        }
+    }
+
+    /// Starts the clock, or takes a leap. A clock that stayed in a mistaken future would never move again.
+    pub fn set(&mut self, at: Timestamp) {
+        if self.now > Some(at) {
+            *self = Self { last_heard: self.last_heard.and(Some(at)), resumed: Some(at), ..Self::default() };
+        }
+        self.now = Some(at);
+    }
+
+    /// False for a cluster that has only ever had agents.
+    pub fn has_api(&self) -> bool {
+        self.last_heard.is_some()
+    }
+
+    /// When the API source was last heard, if it has been silent for long enough to report.
+    pub fn api_lost_since(&self) -> Option<Timestamp> {
+        self.last_heard.filter(|_| self.missed >= MISSED_TICKS)
     }
 
     /// What the API source last said may be out of date, so nothing that rests on it opens or resolves.
@@ -67,10 +139,10 @@ impl Clock {
     }
 }
 
-/// Another machine's time for a record, unless it is so far ahead of ours that it must be wrong. Our own
-/// time trails the truth by up to a heartbeat, and the order of records within that must survive.
+/// Another machine's time for a record, unless it is impossible or so far ahead of ours that it must be wrong.
+/// Our own time trails the truth by up to a heartbeat, and the order of records within that must survive.
 pub(crate) fn believed(at: Timestamp, now: Timestamp) -> Timestamp {
-    if at.past(now) <= TOLERATED_LEAD { at } else { now }
+    if is_plausible(at) && at.past(now) <= TOLERATED_LEAD { at } else { now }
 }
 
 fn take_turn(last: &mut Option<Timestamp>, now: Option<Timestamp>, every: Duration) -> bool {

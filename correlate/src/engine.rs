@@ -16,7 +16,9 @@ use crate::graph::{Graph, Update};
 use crate::incident::Incidents;
 use crate::rule::Role;
 use crate::scene::Scene;
+use crate::sources::Sources;
 use crate::table::{Stored, Table};
+use crate::undated::Undated;
 
 /// Deterministic: the same signals in the same order give the same incidents, byte for byte, however often
 /// it is stored and restored on the way. Its only time is that of its signals.
@@ -27,6 +29,8 @@ pub struct Engine {
     /// Holds `clock` at each commit.
     stored_clock: Table<(), Clock>,
     stored_rules: Table<(), RulesUsed>,
+    undated: Undated,
+    sources: Sources,
     graph: Graph,
     facts: Facts,
     incidents: Incidents,
@@ -50,6 +54,7 @@ macro_rules! scene {
             graph: &$engine.graph,
             cluster: &$engine.cluster,
             clock: &$engine.clock,
+            sources: &$engine.sources,
             now: $now,
         }
     };
@@ -63,6 +68,8 @@ impl Engine {
             clock: Clock::default(),
             stored_clock: Table::new("clock", 1),
             stored_rules: Table::new("rules", 1),
+            undated: Undated::new(),
+            sources: Sources::new(),
             graph: Graph::new(),
             facts: Facts::new(),
             incidents: Incidents::new(),
@@ -109,8 +116,22 @@ impl Engine {
     }
 
     pub fn handle(&mut self, signal: &Signal) -> Vec<Incident> {
+        let released = self.undated.release(&mut self.clock, signal);
+        let mut changes: Vec<Incident> = released.iter().flat_map(|earlier| self.step(earlier)).collect();
+        if !self.undated.holds(&self.clock, signal) {
+            changes.extend(self.step(signal));
+        }
+        changes
+    }
+
+    fn step(&mut self, signal: &Signal) -> Vec<Incident> {
         self.clock.advance(signal);
-        let now = self.clock.now.unwrap_or(signal.at);
+        let Some(now) = self.clock.now else { return Vec::new() };
+        if let Some(report) = self.sources.hear(signal, &self.clock, &self.graph, &self.facts) {
+            for seen in detect::report(&self.catalogue, &report, now) {
+                self.facts.observe(scene!(self, now), seen);
+            }
+        }
         self.take_in(&signal.body, now);
         if self.clock.take_review() { self.review(now) } else { Vec::new() }
     }
@@ -127,6 +148,16 @@ impl Engine {
     /// `None` until the API source or a tick has given the time.
     pub fn now(&self) -> Option<Timestamp> {
         self.clock.now
+    }
+
+    /// False while it has heard only from agents, and so has no time but that of ticks.
+    pub fn has_api_source(&self) -> bool {
+        self.clock.has_api()
+    }
+
+    /// Whether an agent is overdue. Only ticks that go by without its heartbeat make it silent.
+    pub fn awaits_an_agent(&self) -> bool {
+        self.sources.awaits_an_agent(&self.clock, &self.graph)
     }
 
     /// Each table whose limit has bitten since the last call, and how often.
@@ -147,9 +178,13 @@ impl Engine {
     }
 
     fn tables(&mut self) -> impl Iterator<Item = &mut dyn Stored> {
-        let own: [&mut dyn Stored; 3] =
-            [&mut self.stored_clock, &mut self.stored_rules, &mut self.incidents.table];
-        own.into_iter().chain(self.graph.tables()).chain(self.facts.tables())
+        let own: [&mut dyn Stored; 4] = [
+            &mut self.stored_clock,
+            &mut self.stored_rules,
+            &mut self.undated.table,
+            &mut self.incidents.table,
+        ];
+        own.into_iter().chain(self.graph.tables()).chain(self.facts.tables()).chain(self.sources.tables())
     }
 
     fn take_in(&mut self, body: &Body, now: Timestamp) {
@@ -195,6 +230,7 @@ impl Engine {
             self.incidents.expire(now);
             self.graph.expire(now, |id| self.facts.on(id).next().is_some());
         }
+        self.sources.retire(&self.clock, &self.graph, now);
         let scene = scene!(self, now);
         self.facts.observe_time(scene);
         self.facts.review(scene);

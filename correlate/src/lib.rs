@@ -25,11 +25,14 @@ mod rule;
 mod scan;
 mod scene;
 mod settings;
+mod sources;
 mod table;
 mod time;
+mod undated;
 mod window;
 
 pub use catalogue::{Catalogue, RuleFile};
+pub use clock::gives_time;
 pub use engine::Engine;
 pub use rule::Rule;
 pub use settings::Settings;

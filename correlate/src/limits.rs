@@ -8,6 +8,9 @@ pub(crate) const MARKS: usize = 4096;
 pub(crate) const LAST_WORDS: usize = 50_000;
 /// Observations about a UID that no object has yet.
 pub(crate) const PARKED: usize = 1000;
+/// Signals that wait for the time to be known.
+pub(crate) const UNDATED: usize = 200_000;
+pub(crate) const AGENTS: usize = 50_000;
 pub(crate) const INCIDENTS: usize = 10_000;
 /// Affected objects that one incident follows.
 pub(crate) const SUBJECTS: usize = 2000;

@@ -5,6 +5,7 @@ use keelwatch_model::Timestamp;
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
 use crate::graph::Graph;
+use crate::sources::Sources;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
@@ -12,5 +13,6 @@ pub(crate) struct Scene<'a> {
     pub graph: &'a Graph,
     pub cluster: &'a str,
     pub clock: &'a Clock,
+    pub sources: &'a Sources,
     pub now: Timestamp,
 }

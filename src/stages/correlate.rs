@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use keelwatch_bus::{Interrupted, Session, Sessions};
 use keelwatch_correlate::Catalogue;
-use keelwatch_model::{Incident, Signal};
+use keelwatch_model::{Incident, Signal, Timestamp};
 use tokio::sync::watch;
 use tokio::time::{MissedTickBehavior, interval};
 use tokio_util::sync::CancellationToken;
 
 use super::sessions::serve;
-use super::ticks::Ticks;
+use super::ticks::{Needs, Ticks};
 use crate::engines::Engines;
 
 pub const GRACE: Duration = Duration::from_secs(1);
@@ -57,8 +57,8 @@ async fn correlate(
             }
             // A backlog is not silence: the source's next heartbeat may be waiting in it.
             _ = silence.tick() => if session.caught_up() {
-                for (cluster, now) in engines.clocks() {
-                    if let Some(at) = ticks.due(cluster, now) {
+                for (cluster, engine) in engines.iter() {
+                    if let Some(at) = ticks.due(cluster, Needs::of(engine), Timestamp::now()) {
                         session.tick(cluster, at)?;
                     }
                 }
@@ -80,7 +80,7 @@ fn log(Incident { id, cluster, change, cause, .. }: &Incident) {
 #[cfg(test)]
 mod tests {
     use keelwatch_bus::Bus;
-    use keelwatch_model::{Body, Record, Timestamp};
+    use keelwatch_model::{Body, Record};
 
     use super::*;
 

@@ -47,6 +47,7 @@ const SIGNATURES: &[(&str, &str)] = &[
               cloud-provider-missing bootstrap-failed unit-failed kernel-fault drain-blocked",
     ),
     ("unknown", "repeated-warning"),
+    ("keelwatch", "source-silent logs-dropped"),
 ];
 
 fn printed(arguments: &[&str]) -> String {

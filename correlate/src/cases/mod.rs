@@ -4,6 +4,7 @@
 
 mod judge;
 mod play;
+mod sources;
 mod world;
 
 use std::collections::BTreeMap;
@@ -46,7 +47,7 @@ struct Action {
     /// Time since the start of the case. The default is the time of the step before.
     at: Option<Span>,
     /// `Kind/namespace/name` or `Kind/name`, created on first mention. The default is `Pod/shop/web-1`,
-    /// or for `journal` and `taint` `Node/node-1`.
+    /// or for `journal`, `taint` and `agent` `Node/node-1`.
     on: Option<String>,
     /// The default is the pod's first container, `app`.
     container: Option<String>,
@@ -69,6 +70,12 @@ struct Action {
     condition: Option<String>,
     /// `key:Effect`.
     taint: Option<String>,
+    /// `false` stops the API source's heartbeats, and `true` starts them again.
+    api: Option<bool>,
+    /// `true` starts the heartbeats of the node's agent, and `false` stops them.
+    agent: Option<bool>,
+    /// This many of the container's log lines are dropped, for the `reason` (`over-budget`).
+    dropped: Option<u64>,
 
     /// The message of an event, waiting state, crash or condition.
     text: Option<String>,
@@ -167,6 +174,6 @@ impl Action {
         if self.repeat.is_some_and(|times| !(1..=MOST_REPEATS).contains(&times)) {
             return Err(format!("`repeat` must be from 1 to {MOST_REPEATS}"));
         }
-        Ok(())
+        self.dropped.map_or(Ok(()), |_| self.loss_reason().map(drop))
     }
 }

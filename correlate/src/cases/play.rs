@@ -7,6 +7,7 @@ use keelwatch_model::text::digest;
 use keelwatch_model::{ObjectRef, Timestamp, kind};
 use serde_json::{Value, json};
 
+use super::sources::Sources;
 use super::world::{DEFAULT_NODE, World, condition, merge, parse_ref};
 use super::{Action, Case, State};
 use crate::rule::Status;
@@ -33,13 +34,17 @@ impl Case {
             steps.last().map_or(Duration::ZERO, |(at, _)| *at) + self.run_for.map_or(minutes(12), |it| it.0);
         let mut stage = Stage { world: World::default(), events: BTreeMap::new(), now: START };
         let mut steps = steps.into_iter().peekable();
-        let mut beat = Duration::ZERO;
+        let (mut beat, mut sources) = (Duration::ZERO, Sources::default());
         while beat <= end.min(LONGEST_CASE) + HEARTBEAT {
             while let Some((at, action)) = steps.next_if(|(at, _)| *at <= beat) {
                 stage.now = START.plus(at);
-                stage.act(action);
+                if action.is_about_sources() {
+                    stage.world.records.extend(sources.act(action, stage.now));
+                } else {
+                    stage.act(action);
+                }
             }
-            stage.world.records.push(json!({"at": START.plus(beat), "type": "HEARTBEAT"}));
+            stage.world.records.extend(sources.beat(beat, START.plus(beat)));
             beat += HEARTBEAT;
         }
         stage.world.records.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")

@@ -1,6 +1,7 @@
 //! From records to observations: what each rule makes of one record, before any window.
 
 mod last_words;
+mod report;
 mod status;
 
 use keelwatch_model::text::{cut_middle, digest};
@@ -10,10 +11,11 @@ use keelwatch_model::{
 use serde::{Deserialize, Serialize};
 
 pub(crate) use last_words::LastWords;
+pub(crate) use report::report;
 pub(crate) use status::{analyses, status};
 
 use crate::catalogue::{Catalogue, Reader};
-use crate::clock::believed;
+use crate::clock::{believed, is_plausible};
 use crate::rule::{Rule, Source, Status, Step};
 
 /// One record as one rule reads it.
@@ -131,7 +133,7 @@ impl<'a> Probe<'a> {
             uid: self.uid.cloned(),
             container: self.container.to_owned(),
             evidence: Evidence { at: self.at, source, object: self.object.clone(), text },
-            since: self.since.min(self.at),
+            since: if is_plausible(self.since) { self.since.min(self.at) } else { self.at },
             repeats: self.repeats.clone(),
             fields,
         }

@@ -6,6 +6,7 @@ use keelwatch_model::{Object, Timestamp};
 use super::{Observation, Probe};
 use crate::analysis::Analysis;
 use crate::catalogue::Catalogue;
+use crate::clock::is_plausible;
 use crate::graph::Graph;
 use crate::rule::Source;
 
@@ -36,7 +37,7 @@ pub(crate) fn status(
         }) {
             // A pod that failed before we looked is dated by when it stopped being ready.
             let stopped = unready_since(object);
-            let at = stopped.filter(|_| old.is_none()).map_or(now, |at| at.min(now));
+            let at = past_or_now(stopped.filter(|_| old.is_none()), now);
             let shown =
                 pod.message.is_empty().then(|| format!("{} is {} {}", object.id, pod.phase, pod.reason));
             let probe = Probe::of(Source::Pod, object, &pod.message, at);
@@ -99,7 +100,7 @@ fn of_waiting<'a>(
     // Waiting out a back-off is no new failure, so it is dated by the crash.
     let crashed =
         container.last.as_ref().and_then(|ended| ended.finished).filter(|_| reason == "CrashLoopBackOff");
-    let at = crashed.map_or(now, |at| at.min(now));
+    let at = past_or_now(crashed, now);
     let unready = unready_since(object);
     let shown = message.is_empty().then(|| format!("Container {} is waiting: {reason}", container.name));
     let since = unready.filter(|_| was.is_none()).unwrap_or(at);
@@ -129,8 +130,12 @@ fn of_failure<'a>(
         reason: &ended.reason,
         shown: Some(if ended.message.is_empty() { how } else { format!("{how}: {}", ended.message) }),
         fields: [("exit_code".to_owned(), ended.exit_code.to_string())].into(),
-        ..Probe::of(Source::Terminated, object, &ended.message, ended.finished.map_or(now, |at| at.min(now)))
+        ..Probe::of(Source::Terminated, object, &ended.message, past_or_now(ended.finished, now))
     })
+}
+
+fn past_or_now(at: Option<Timestamp>, now: Timestamp) -> Timestamp {
+    at.filter(|&at| is_plausible(at)).map_or(now, |at| at.min(now))
 }
 
 fn unready_since(pod: &Object) -> Option<Timestamp> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fact, FactKey, Facts, Fields, WindowKey};
 use crate::detect::{self, LastWords, Observation, Repeats};
-use crate::rule::{Rule, Step, Target};
+use crate::rule::{Rule, Source, Step, Target};
 use crate::scene::Scene;
 use crate::time::{Moment, minutes};
 use crate::window::Window;
@@ -103,16 +103,18 @@ impl Facts {
         let rule_of = |key: &WindowKey| scene.catalogue.find(&key.0).map(|(_, rule)| rule);
         let waiting = self.windows.iter().filter_map(|(key, _)| Some((key.clone(), rule_of(key)?)));
         // An absence cannot be believed while nothing is being heard.
-        let waiting = waiting.filter(|(_, rule)| rule.without.is_some() && !scene.clock.is_api_silent());
+        let is_heard = |rule: &Rule| {
+            !scene.clock.is_api_silent() || rule.when.iter().all(|it| it.from == Source::Journal)
+        };
+        let waiting = waiting.filter(|(_, rule)| rule.without.is_some() && is_heard(rule));
         for (key, rule) in waiting.collect::<Vec<_>>() {
             let window = self.windows.get(&key).cloned().unwrap_or_default();
             self.complete(scene, rule, key, window);
         }
-        for object in scene.graph.troubled() {
-            for seen in detect::analyses(scene.catalogue, scene.graph, object, scene.now) {
-                if !self.already_holds(&seen) {
-                    self.observe(scene, seen);
-                }
+        let analyse = |object| detect::analyses(scene.catalogue, scene.graph, object, scene.now);
+        for seen in scene.graph.troubled().flat_map(analyse).chain(scene.silences()) {
+            if !self.already_holds(&seen) {
+                self.observe(scene, seen);
             }
         }
     }

@@ -8,7 +8,7 @@ mod settling;
 mod standing;
 
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{Evidence, EvidenceSource, ObjectRef, Timestamp};
+use keelwatch_model::{Evidence, ObjectRef, Timestamp};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use fields::{BUILT_IN_FIELDS, Fields};
@@ -93,9 +93,8 @@ impl Fact {
         &self.seen.evidence
     }
 
-    /// A node's own logs are the only source that does not go through the API server.
     pub fn rests_on_the_api(&self) -> bool {
-        self.evidence().source != EvidenceSource::Journal
+        crate::sources::comes_through_the_api(self.evidence())
     }
 }
 

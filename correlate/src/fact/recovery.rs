@@ -10,6 +10,7 @@ use crate::detect;
 use crate::graph::{Health, is_ready};
 use crate::rule::{ClearedBy, Step};
 use crate::scene::Scene;
+use crate::sources::is_report;
 use crate::time::{Moment, minutes};
 
 /// For an object that is not watched, silence is the only evidence there will be.
@@ -31,6 +32,9 @@ impl Review<'_> {
                 self.is_quiet_for(self.rule.clears_for().0) && !is_still_ill
             }
             (ClearedBy::Deleted, _) if graph.is_absent(id) => true,
+            (ClearedBy::Unmatched, _) if is_report(fact.evidence()) => {
+                !self.scene.sources.is_silent(self.scene.clock, &fact.evidence().object)
+            }
             (ClearedBy::Unmatched, _) if graph.entry(&fact.evidence().object).is_some() => {
                 !self.is_gone() && !self.still_matches()
             }
@@ -63,8 +67,9 @@ impl Review<'_> {
     }
 
     fn is_quiet_for(&self, span: Duration) -> bool {
-        let (fact, clock) = (self.fact, self.scene.clock);
-        let last = if fact.membership.is_some() { clock.watched_since(fact.last) } else { fact.last };
+        let fact = self.fact;
+        let last =
+            if fact.membership.is_some() { self.scene.watched_since(fact, fact.last) } else { fact.last };
         self.scene.now.past(last) >= span
     }
 

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use keelwatch_model::{Change, EvidenceSource, Incident, ObjectRef, Resolution, Timestamp};
+use keelwatch_model::{Change, Incident, ObjectRef, Resolution, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Decisions, Incidents, Tracked};
 use crate::blame::{Blame, Suspect, is_muted};
 use crate::graph::{Health, is_workload_kind};
 use crate::rule::{ClearedBy, Role};
+use crate::sources::comes_through_the_api;
 use crate::time::{Moment, minutes, seconds};
 
 /// However often it has relapsed.
@@ -88,10 +89,12 @@ impl Tracked {
         explained: &BTreeSet<&ObjectRef>,
     ) -> Option<Resolution> {
         let (scene, now) = (blame.scene, blame.scene.now);
-        let from_journal = self.announced.decisive().is_some_and(|it| it.source == EvidenceSource::Journal);
-        if scene.clock.is_api_silent()
-            && (!from_journal || members.iter().any(|it| it.fact.rests_on_the_api()))
-        {
+        let decisive = self.announced.decisive();
+        let needs_api =
+            decisive.is_none_or(comes_through_the_api) || members.iter().any(|it| it.fact.rests_on_the_api());
+        let lacks_agent = decisive.is_some_and(|it| scene.is_journal_unheard(it))
+            || members.iter().any(|it| scene.is_unheard(it.fact));
+        if (needs_api && scene.clock.is_api_silent()) || lacks_agent {
             self.recovery.calm_since = None;
             return None;
         }
@@ -134,7 +137,9 @@ impl Tracked {
         let deciding = || self.subjects.iter().filter(|id| !any_workload || is_workload_kind(&id.kind));
         if self.subjects.is_empty() {
             Resolution::Recovered
-        } else if deciding().all(|id| graph.health(id) == Health::Removed) {
+        } else if deciding().all(|id| graph.health(id) == Health::Removed)
+            || blame.scene.sources.is_retired(&self.announced.cause.object)
+        {
             Resolution::Removed
         } else if deciding().all(|id| is_muted(graph, id)) {
             Resolution::Muted

@@ -63,6 +63,9 @@ impl Rule {
         known.extend(
             self.all_conditions().filter_map(|c| c.analysis).flat_map(|analysis| analysis.fields()).copied(),
         );
+        if self.all_conditions().any(|condition| condition.from == Source::Keelwatch) {
+            known.extend(crate::sources::REPORT_FIELDS);
+        }
         match self.fields_used().into_iter().find(|(_, name)| !known.contains(name)) {
             None => Ok(()),
             Some((line, name)) => {
@@ -95,12 +98,16 @@ impl Rule {
 }
 
 fn check_condition(condition: &Condition, has_text: bool) -> Result<(), String> {
-    use Source::{Analysis, Crash, Event, Journal, Log, Pod, Taint, Terminated, Waiting};
+    use Source::{Analysis, Crash, Event, Journal, Keelwatch, Log, Pod, Taint, Terminated, Waiting};
     let status = Source::Condition;
     let keys: [(&str, bool, &[Source]); 7] = [
         ("unit", !condition.unit.is_empty(), &[Journal]),
         ("container", !condition.container.is_empty(), &[Event, Waiting, Terminated, Log, Crash]),
-        ("reason", !condition.reason.is_empty(), &[Event, Waiting, Terminated, Pod, status, Taint, Analysis]),
+        (
+            "reason",
+            !condition.reason.is_empty(),
+            &[Event, Waiting, Terminated, Pod, status, Taint, Analysis, Keelwatch],
+        ),
         ("type", !condition.type_.is_empty(), &[Event, Pod, status, Taint]),
         ("status", condition.status.is_some(), &[status]),
         ("unclaimed", condition.unclaimed, &[Event]),

@@ -72,6 +72,9 @@ pub(crate) enum Source {
     Crash,
     /// The verdict of a built-in analysis of several objects.
     Analysis,
+    /// What keelwatch reports of its own sources. The reason is `api-silent` or `agent-silent`, or why log lines
+    /// were dropped: `over-budget`, `bus-down` or `rotated`, with the fields `lines` and `writers`.
+    Keelwatch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use keelwatch_model::{ContainerRun, Listing, LogOrigin, Timestamp};
+use keelwatch_model::{Body, ContainerRun, Listing, LogOrigin, Loss, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,6 +18,9 @@ pub(super) const JOURNAL: &str = "JOURNAL";
 pub(super) const LISTING_STARTED: &str = "LISTING_STARTED";
 pub(super) const LISTING_ENDED: &str = "LISTING_ENDED";
 pub(super) const RUN_FAILED: &str = "RUN_FAILED";
+const AGENT_HEARTBEAT: &str = "AGENT_HEARTBEAT";
+const LOSS: &str = "LOSS";
+const TICK: &str = "TICK";
 
 /// The fields of every type of record, of which each type uses a few.
 #[derive(Default, Serialize, Deserialize)]
@@ -54,6 +57,8 @@ pub(super) struct Fields {
     pub tail: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<Loss>,
 }
 
 #[derive(Debug)]
@@ -69,6 +74,8 @@ pub(super) enum Item {
         tail: bool,
     },
     RunFailed(ContainerRun),
+    /// About a source, and passed on as it is.
+    Signal(Box<Body>),
 }
 
 /// `None` for a type of record that this build does not know.
@@ -104,6 +111,9 @@ pub(super) fn parse(text: &str) -> Result<Option<(Timestamp, Item)>, Problem> {
         LISTING_STARTED => Item::Entry(Entry::ListingStarted(fields.into_listing()?)),
         LISTING_ENDED => Item::Entry(Entry::ListingEnded(fields.into_listing()?)),
         RUN_FAILED => Item::RunFailed(fields.take_run()?),
+        AGENT_HEARTBEAT => Item::Signal(Body::AgentHeartbeat { node: required(fields.node, "node")? }.into()),
+        LOSS => Item::Signal(Body::Loss(required(fields.loss, "loss")?).into()),
+        TICK => Item::Signal(Body::Tick.into()),
         other => {
             let verb = required(Verb::named(other), "type")?;
             let object = required(fields.object, "object")?;
@@ -130,6 +140,7 @@ fn reparse<T>(text: &str, error: &serde_json::Error) -> Result<Option<T>, Proble
 
 fn is_known(record: &str) -> bool {
     matches!(record, HEADER | HEARTBEAT | LOG | JOURNAL | LISTING_STARTED | LISTING_ENDED | RUN_FAILED)
+        || matches!(record, AGENT_HEARTBEAT | LOSS | TICK)
         || Verb::named(record).is_some()
 }
 

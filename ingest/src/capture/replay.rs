@@ -80,6 +80,10 @@ impl Replay {
     pub(super) fn push(&mut self, at: Timestamp, item: Item, style: Style) {
         match item {
             Item::Header => {}
+            Item::Signal(body) => {
+                self.send_batches();
+                self.signal(at, *body);
+            }
             Item::Entry(entry) => self.entry(at, entry, style),
             Item::Line { origin, written, text, tail } => {
                 let line = LogLine { at: written, text: self.clean(&origin, &text) };
