@@ -129,7 +129,7 @@ impl Client {
         Err(match status.as_u16() {
             // Nothing else counts: some other server's 200 must not pass for a receipt.
             204 => return Ok(()),
-            ..400 | 404 => Error::Stranger { url, status },
+            ..=399 | 404 => Error::Stranger { url, status },
             401 => Error::WrongToken { url, secret: self.secret.to_string() },
             409 => Error::OtherCluster { url, reason },
             _ => Error::Refused { url, status, reason },
