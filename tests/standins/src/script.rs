@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
+use tokio::sync::Notify;
 
 use crate::server::lock;
 
@@ -55,6 +57,8 @@ impl Fault {
 pub struct Script {
     next: Mutex<VecDeque<Fault>>,
     always: Mutex<Option<Fault>>,
+    delay: Mutex<Option<Duration>>,
+    acceptances: Notify,
 }
 
 impl Script {
@@ -71,6 +75,24 @@ impl Script {
     pub fn recover(&self) {
         lock(&self.next).clear();
         *lock(&self.always) = None;
+    }
+
+    /// Holds back the answer to each accepted request, so that its sender does not yet know that it arrived.
+    pub fn answer_after(&self, delay: Duration) {
+        *lock(&self.delay) = Some(delay);
+    }
+
+    /// Waits until another request has been accepted.
+    pub async fn next_acceptance(&self) {
+        self.acceptances.notified().await;
+    }
+
+    pub(crate) async fn before_answering(&self) {
+        self.acceptances.notify_waiters();
+        let delay = *lock(&self.delay);
+        if let Some(delay) = delay {
+            tokio::time::sleep(delay).await;
+        }
     }
 
     pub(crate) fn take(&self) -> Option<Fault> {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use mail_parser::MessageParser;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -18,6 +19,7 @@ pub struct Smtp {
 /// A mail, decoded.
 #[derive(Clone, Debug)]
 pub struct Mail {
+    pub arrived: Instant,
     /// The envelope's accepted recipients.
     pub recipients: Vec<String>,
     pub subject: String,
@@ -68,6 +70,7 @@ impl Mail {
     fn decode(recipients: Vec<String>, raw: &str) -> Option<Self> {
         let message = MessageParser::new().parse(raw)?;
         Some(Self {
+            arrived: Instant::now(),
             recipients,
             subject: message.subject()?.to_owned(),
             text: message.body_text(0)?.into_owned(),
@@ -111,6 +114,7 @@ async fn converse(mut stream: TcpStream, shared: Arc<Shared>) -> io::Result<()> 
                 match Mail::decode(std::mem::take(&mut recipients), &raw) {
                     Some(mail) => {
                         lock(&shared.accepted).push(mail);
+                        shared.script.before_answering().await;
                         "250 queued".into()
                     }
                     None => "554 no subject or no body".into(),

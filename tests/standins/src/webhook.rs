@@ -1,6 +1,7 @@
 //! A receiver that records every request, to its URL or to Alertmanager's path below it.
 
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use axum::Router;
 use axum::body::Bytes;
@@ -20,6 +21,7 @@ pub struct Webhook {
 
 #[derive(Clone, Debug)]
 pub struct WebhookRequest {
+    pub arrived: Instant,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
 }
@@ -71,11 +73,12 @@ impl WebhookRequest {
 }
 
 async fn receive(State(shared): State<Arc<Shared>>, headers: HeaderMap, body: Bytes) -> Response {
-    let request = WebhookRequest { headers, body: body.into() };
+    let request = WebhookRequest { arrived: Instant::now(), headers, body: body.into() };
     if let Some(fault) = shared.script.take() {
         lock(&shared.refused).push(request);
         return fault.respond().await;
     }
     lock(&shared.accepted).push(request);
+    shared.script.before_answering().await;
     StatusCode::NO_CONTENT.into_response()
 }

@@ -1,5 +1,7 @@
 //! What the Slack stand-in records.
 
+use std::time::Instant;
+
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,7 @@ pub enum SlackMethod {
 /// A request that was accepted.
 #[derive(Clone, Debug)]
 pub struct SlackCall {
+    pub arrived: Instant,
     pub method: SlackMethod,
     /// The channel's ID.
     pub channel: String,

@@ -91,7 +91,7 @@ impl Slack {
 
 impl Shared {
     /// Runs a request past the script, the credentials and the workspace, and records the result.
-    fn handle(
+    async fn handle(
         &self,
         method: SlackMethod,
         denied: Option<&'static str>,
@@ -103,10 +103,13 @@ impl Shared {
             (None, Some(error)) => Err(answer(method, Refused::Error(error))),
             (None, None) => lock(&self.workspace).call(method, &body).map_err(|why| answer(method, why)),
         };
-        result.inspect(|call| lock(&self.accepted).push(call.clone())).map_err(|(error, fault)| {
+        let call = result.map_err(|(error, fault)| {
             lock(&self.refused).push(SlackRefusal { method, error, body });
             fault
-        })
+        })?;
+        lock(&self.accepted).push(call.clone());
+        self.script.before_answering().await;
+        Ok(call)
     }
 }
 
@@ -130,7 +133,7 @@ fn answer(method: SlackMethod, refused: Refused) -> (String, Fault) {
 
 async fn incoming(State(shared): State<Arc<Shared>>, Path(key): Path<String>, body: Bytes) -> Response {
     let denied = (key != Slack::WEBHOOK_KEY).then_some("no_service");
-    match shared.handle(SlackMethod::Webhook, denied, &body) {
+    match shared.handle(SlackMethod::Webhook, denied, &body).await {
         Ok(_) => "ok".into_response(),
         Err(fault) => fault.respond().await,
     }
@@ -171,7 +174,7 @@ async fn api(
         Some(_) => Some("invalid_auth"),
         None => Some("not_authed"),
     };
-    match shared.handle(method, denied, &body) {
+    match shared.handle(method, denied, &body).await {
         Ok(call) => Json(json!({ "ok": true, "channel": call.channel, "ts": call.ts })).into_response(),
         Err(fault) => fault.respond().await,
     }

@@ -66,7 +66,8 @@ impl Workspace {
             self.messages.insert(ts.clone(), channel);
             ts
         };
-        Ok(SlackCall { method, channel: channel.into(), ts, thread_ts, body: body.clone() })
+        let arrived = std::time::Instant::now();
+        Ok(SlackCall { arrived, method, channel: channel.into(), ts, thread_ts, body: body.clone() })
     }
 
     pub fn delete(&mut self, ts: &str) {
