@@ -40,6 +40,7 @@ impl Shelf for KafkaShelf {
             for letter in &strays {
                 self.outlet.set_aside(letter).await?;
             }
+            self.outlet.flush().await?;
             let Some(stored) = replay.finish().1.remove(&key) else { return Ok(None) };
             let value = unpack(stored);
             if value.is_none() {

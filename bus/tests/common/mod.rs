@@ -1,6 +1,7 @@
 //! What the offline tests and the Kafka tests share. Each of the two provides a `World`.
 
 pub mod behaviours;
+mod checkpoints;
 pub mod commands;
 mod traces;
 

@@ -1,18 +1,26 @@
 //! The bus against a real broker. Start one with tests/services/kafka and load its `env` file.
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 
+mod bad_records;
 #[path = "../common/mod.rs"]
 mod common;
 mod outage;
+mod replicas;
 mod security;
 mod topics;
 mod transactions;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use keelwatch_bus::{Bus, Error, Settings};
-use rdkafka::ClientConfig;
+use keelwatch_model::{Signal, wire};
 use rdkafka::config::FromClientConfig;
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::KafkaError;
+use rdkafka::message::{Header, Headers, OwnedHeaders};
+use rdkafka::producer::{BaseProducer, BaseRecord, Producer};
+use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 
 use common::soon;
 
@@ -71,6 +79,42 @@ impl World {
         }
         config.create().unwrap()
     }
+
+    /// The headers and value of each committed record in a topic's first partition.
+    fn records(&self, own: &str) -> Vec<(BTreeMap<String, String>, Vec<u8>)> {
+        let consumer: BaseConsumer = self.client(&[("group.id", "test"), ("enable.partition.eof", "true")]);
+        let mut partition = TopicPartitionList::new();
+        partition.add_partition_offset(&self.name(own), 0, Offset::Beginning).unwrap();
+        consumer.assign(&partition).unwrap();
+        let text = |header: Header<'_, &[u8]>| {
+            (header.key.to_owned(), String::from_utf8(header.value.unwrap().to_vec()).unwrap())
+        };
+        let mut records = Vec::new();
+        loop {
+            let message = match consumer.poll(PATIENCE).unwrap() {
+                Err(KafkaError::PartitionEOF(_)) => return records,
+                message => message.unwrap(),
+            };
+            let headers = message.headers().into_iter().flat_map(Headers::iter).map(text).collect();
+            records.push((headers, message.payload().unwrap_or_default().to_vec()));
+        }
+    }
+}
+
+/// A Warning event with this message.
+fn event(message: &str) -> Signal {
+    let json = r#"{"version":1,"cluster":"eu","at":"2026-03-01T14:03:02Z","body":{"event":{"name":"e",
+        "object":{"kind":"Node","name":"n"},"warning":true,"reason":"Failed","message":"MESSAGE","count":1,
+        "first":"2026-03-01T14:03:02Z","last":"2026-03-01T14:03:02Z"}}}"#;
+    wire::decode(json.replace("MESSAGE", message).as_bytes()).unwrap()
+}
+
+/// Writes to a topic's first partition, with a `version` header if one is given.
+fn write(producer: &BaseProducer, topic: &str, key: &str, payload: &[u8], version: Option<&str>) {
+    let mut record = BaseRecord::to(topic).partition(0).key(key).payload(payload);
+    record.headers = version.map(|_| OwnedHeaders::new().insert(Header { key: "version", value: version }));
+    producer.send(record).unwrap();
+    producer.flush(PATIENCE).unwrap();
 }
 
 /// Sends a signal through the bus and commits state for it.

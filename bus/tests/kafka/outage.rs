@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::process::Command;
 use std::time::Duration;
 
-use keelwatch_bus::Interrupted;
+use keelwatch_bus::{Bus, Interrupted, Outage};
 use keelwatch_model::Record;
 use tempfile::TempDir;
 use tokio::time::timeout;
@@ -45,7 +45,11 @@ async fn an_outage_loses_and_repeats_nothing_and_closing_during_one_returns() {
     const A_WHILE: Duration = Duration::from_secs(2);
     let broker = Broker::start();
     let world = World::at(format!("127.0.0.1:{}", broker.port));
-    let bus = world.open_with("properties: {queue.buffering.max.messages: 100}").await;
+    let more = "partitions: {logs: 2, signals: 1}, properties: {queue.buffering.max.messages: 100}";
+    let outage = Outage::default();
+    let bus = soon(Bus::open_watched(&world.settings(more), &outage)).await.unwrap();
+    let mut since = outage.subscribe();
+    soon(since.wait_for(Option::is_none)).await.unwrap();
     let publisher = publish(&bus, 0..50).await;
     let (mut sessions, mut scanner) = (bus.correlator().unwrap(), bus.scanner().unwrap());
     let mut session = next(&mut sessions).await;
@@ -54,19 +58,29 @@ async fn an_outage_loses_and_repeats_nothing_and_closing_during_one_returns() {
     publisher.flush().await.unwrap();
 
     assert!(broker.run("down"));
+    let began = *soon(since.wait_for(Option::is_some)).await.unwrap();
     let send = |number| publisher.publish(Record::Signal(signal("eu", number)));
     for number in 50..150 {
         soon(send(number)).await.unwrap();
     }
     assert!(timeout(A_WHILE, send(150)).await.is_err(), "a full buffer holds the source back");
-    assert!(timeout(A_WHILE, publisher.flush()).await.is_err());
+    assert!(timeout(A_WHILE, publisher.flush_signals()).await.is_err());
+    soon(publisher.flush_logs()).await.unwrap();
+    // Each line fills a record, and the buffer has room for one more.
+    for _ in 0..99 {
+        assert_eq!(publisher.try_publish_logs(logs(["held".into()])).unwrap(), None);
+    }
+    let lines = ["a", "b", "c"].map(|letter| letter.repeat(600_000));
+    assert!(publisher.try_publish_logs(logs(lines.clone())).unwrap() == Some(logs(lines[1..].to_vec())));
     assert!(timeout(A_WHILE, scanner.commit(&[signal("eu", -1)])).await.is_err());
     until_logged(&["cannot reach Kafka at", &world.brokers]).await;
     // It cannot commit, and gives up once it can no longer be sure of its place in the group.
     assert!(matches!(soon(session.commit(vec![put("seen", "never")], &[])).await, Err(Interrupted::Lost)));
     drop(session);
+    assert_eq!(*since.borrow(), began);
 
     assert!(broker.run("up"));
+    soon(since.wait_for(Option::is_none)).await.unwrap();
     for number in 150..400 {
         soon(send(number)).await.unwrap();
     }

@@ -6,12 +6,14 @@ use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, ResourceSpecifier, Top
 use rdkafka::client::DefaultClientContext;
 
 use crate::common::*;
-use crate::{PATIENCE, World, assert_works};
+use crate::{PATIENCE, World, assert_works, event};
 
 type Admin = AdminClient<DefaultClientContext>;
 
 /// Names, partitions and cleanup policies that keelwatch accepts.
-const GOOD: [(&str, i32, &str); 6] = [
+const GOOD: [(&str, i32, &str); 8] = [
+    ("dead-letters", 1, "delete"),
+    ("ingest-state", 1, "compact"),
     ("logs", 4, "delete"),
     ("signals", 1, "delete"),
     ("incidents", 1, "delete"),
@@ -63,6 +65,8 @@ async fn processes_that_start_together_create_the_topics_as_configured() {
         ("commands", 1, "delete", "retention.ms", "259200000"),
         ("correlator-state", 2, "compact", "segment.ms", "600000"),
         ("notifier-state", 1, "compact", "segment.ms", "600000"),
+        ("ingest-state", 1, "compact", "segment.ms", "600000"),
+        ("dead-letters", 1, "delete", "retention.ms", "259200000"),
     ];
     for (own, count, policy, key, value) in expected {
         let (partitions, config) = describe(&world, own).await;
@@ -117,19 +121,36 @@ async fn each_codec_compresses_and_a_refused_record_fails_the_flush() {
         let name = world.name("logs");
         let topic = NewTopic::new(&name, 2, TopicReplication::Fixed(1)).set("max.message.bytes", "20000");
         world.client::<Admin>(&[]).create_topics([&topic], &AdminOptions::new()).await.unwrap();
-        let bus = world.open_with(&format!("compression: {codec}")).await;
+        let bus = world
+            .open_with(&format!("compression: {codec}, properties: {{message.max.bytes: 1000000}}"))
+            .await;
         let batch = logs(["again ".repeat(20_000)]);
         let publisher = bus.publisher().unwrap();
         publisher.publish(Record::Logs(batch.clone())).await.unwrap();
         let flushed = soon(publisher.flush()).await;
         if codec == "none" {
             assert!(flushed.unwrap_err().to_string().contains("max.message.bytes"));
+            assert!(publisher.flush_logs().await.is_err(), "a later flush may not hide the loss");
         } else {
             flushed.unwrap();
             let mut scanner = bus.scanner().unwrap();
             assert!(soon(scanner.next()).await.unwrap() == [batch], "{codec}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_topics_own_limit_is_heeded_so_that_no_signal_is_refused() {
+    let world = World::new();
+    let name = world.name("signals");
+    let topic = NewTopic::new(&name, 1, TopicReplication::Fixed(1)).set("max.message.bytes", "20000");
+    world.client::<Admin>(&[]).create_topics([&topic], &AdminOptions::new()).await.unwrap();
+    let publisher = world.open_with("compression: none").await.publisher().unwrap();
+    for _ in 0..10 {
+        publisher.publish(Record::Signal(event(&"x".repeat(50_000)))).await.unwrap();
+    }
+    soon(publisher.flush()).await.unwrap();
+    assert_eq!(world.records("signals").len(), 10);
 }
 
 #[tokio::test]

@@ -1,24 +1,17 @@
 use std::collections::BTreeMap;
 
-use keelwatch_bus::{Error, Interrupted};
+use keelwatch_bus::Interrupted;
 use keelwatch_model::{Record, wire};
-use rdkafka::message::{Header, OwnedHeaders};
-use rdkafka::producer::{BaseProducer, BaseRecord, Producer};
+use rdkafka::producer::{BaseProducer, Producer};
 
 use crate::common::*;
-use crate::{PATIENCE, World};
+use crate::{PATIENCE, World, write};
 
 /// Takes the transactional id of the first partition's correlator, as a new owner does.
 fn rival(world: &World) -> BaseProducer {
     let producer: BaseProducer = world.client(&[("transactional.id", &world.name("correlator-0"))]);
     producer.init_transactions(PATIENCE).unwrap();
     producer
-}
-
-fn write(producer: &BaseProducer, topic: &str, key: &str, payload: &[u8], version: &str) {
-    let headers = OwnedHeaders::new().insert(Header { key: "version", value: Some(version) });
-    producer.send(BaseRecord::to(topic).partition(0).key(key).payload(payload).headers(headers)).unwrap();
-    producer.flush(PATIENCE).unwrap();
 }
 
 #[tokio::test]
@@ -32,7 +25,7 @@ async fn a_fenced_owner_commits_nothing_and_starts_again_from_its_successors_sta
 
     let successor = rival(&world);
     successor.begin_transaction().unwrap();
-    write(&successor, &world.name("correlator-state"), "owner", b"new", "1");
+    write(&successor, &world.name("correlator-state"), "owner", b"new", Some("1"));
     successor.commit_transaction(PATIENCE).unwrap();
     let fenced = soon(old.commit(vec![put("owner", "old")], &[incident("stale")])).await;
     assert!(matches!(fenced, Err(Interrupted::Lost)), "{fenced:?}");
@@ -52,11 +45,11 @@ async fn a_transaction_that_a_dead_owner_left_open_is_aborted_and_never_seen() {
     let bus = world.open().await;
     let dead = rival(&world);
     dead.begin_transaction().unwrap();
-    write(&dead, &world.name("correlator-state"), "kept", b"1", "1");
+    write(&dead, &world.name("correlator-state"), "kept", b"1", Some("1"));
     dead.commit_transaction(PATIENCE).unwrap();
     dead.begin_transaction().unwrap();
-    write(&dead, &world.name("correlator-state"), "kept", b"2", "1");
-    write(&dead, &world.name("incidents"), "a", &wire::encode(&incident("aborted")), "1");
+    write(&dead, &world.name("correlator-state"), "kept", b"2", Some("1"));
+    write(&dead, &world.name("incidents"), "a", &wire::encode(&incident("aborted")), Some("1"));
 
     let (mut correlators, mut notifiers) = (bus.correlator().unwrap(), bus.notifier().unwrap());
     let mut correlator = next(&mut correlators).await;
@@ -109,37 +102,4 @@ async fn each_cluster_stays_on_one_partition_in_order() {
     }
     assert!(seen.values().all(|numbers| numbers.len() == 100 && numbers.is_sorted()), "{seen:?}");
     assert!(seen.keys().any(|key| key.1) && seen.keys().any(|key| !key.1));
-}
-
-#[tokio::test]
-async fn a_bad_record_is_skipped_and_a_newer_one_stops_the_stage_without_being_passed() {
-    let world = World::new();
-    let bus = world.open().await;
-    let (producer, topic) = (world.client(&[]), world.name("signals"));
-    for payload in [&b"\xff junk"[..], &wire::encode(&signal("eu", 1)), br#"{"version":2}"#] {
-        write(&producer, &topic, "eu", payload, "1");
-    }
-    let mut sessions = bus.correlator().unwrap();
-    let mut session = next(&mut sessions).await;
-    assert_eq!(numbers(&read(&mut session, 1).await), [1]);
-    until_logged(&[&format!("skipped {topic}, partition 0, offset 0")]).await;
-    session.commit(Vec::new(), &[]).await.unwrap();
-    drop(session);
-
-    let message = soon(next(&mut sessions).await.next()).await.unwrap_err().to_string();
-    assert!(
-        message.starts_with(&format!("{topic}, partition 0, offset 2: this signal has format version 2"))
-    );
-}
-
-#[tokio::test]
-async fn a_changelog_of_a_newer_version_stops_the_stage() {
-    let world = World::new();
-    let bus = world.open().await;
-    write(&world.client(&[]), &world.name("notifier-state"), "a", b"?", "2");
-    let error = soon(bus.notifier().unwrap().next()).await.err().unwrap();
-    assert!(
-        matches!(&error, Error::Topic { problem, .. } if problem.contains("format version 2")),
-        "{error}"
-    );
 }

@@ -1,36 +1,14 @@
 use std::time::Duration;
 
-use keelwatch_bus::{Bus, Control, Error, Interrupted};
+use keelwatch_bus::{Bus, Control, Error, Interrupted, Journal, Outage};
 use keelwatch_model::{Record, wire};
-use rusqlite::Connection;
 use tokio::time::timeout;
 
 use crate::World;
 use crate::common::*;
+use crate::state_file::FROZEN;
 
 const AN_HOUR: Duration = Duration::from_secs(3600);
-
-/// A state file as format version 1 has it.
-const FROZEN: &str = "
-    PRAGMA application_id = 1801807212; PRAGMA user_version = 1;
-    CREATE TABLE state (stage TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, PRIMARY KEY (stage, key));
-    CREATE TABLE incidents (sequence INTEGER PRIMARY KEY, record BLOB NOT NULL);
-    INSERT INTO state VALUES ('notifier', 'thread', x'3432');";
-
-fn database(world: &World, sql: &str) -> Connection {
-    std::fs::create_dir_all(world.file().parent().unwrap()).unwrap();
-    let connection = Connection::open(world.file()).unwrap();
-    connection.execute_batch(sql).unwrap();
-    connection
-}
-
-async fn refusal(world: &World) -> String {
-    let before = std::fs::read(world.file()).unwrap();
-    let message = world.try_open().await.err().unwrap().to_string();
-    assert!(message.contains("state.db"), "{message}");
-    assert!(std::fs::read(world.file()).unwrap() == before, "the file was changed");
-    message
-}
 
 #[tokio::test(start_paused = true)]
 async fn a_flood_of_logs_holds_its_publisher_back_and_leaves_room_for_signals() {
@@ -41,10 +19,13 @@ async fn a_flood_of_logs_holds_its_publisher_back_and_leaves_room_for_signals() 
         timeout(AN_HOUR, publisher.publish(megabyte())).await.unwrap().unwrap();
     }
     assert!(timeout(AN_HOUR, publisher.publish(megabyte())).await.is_err());
+    assert_eq!(publisher.try_publish_logs(logs(["late".into()])).unwrap(), Some(logs(["late".into()])));
     publish(&bus, [1]).await;
 
     let mut scanner = bus.scanner().unwrap();
     assert_eq!(scanner.next().await.unwrap().len(), 8);
+    assert_eq!(publisher.try_publish_logs(logs(["late".into()])).unwrap(), None);
+    assert_eq!(scanner.next().await.unwrap(), [logs(["late".into()])]);
     timeout(AN_HOUR, publisher.publish(megabyte())).await.unwrap().unwrap();
 }
 
@@ -54,13 +35,15 @@ async fn a_flush_waits_until_the_correlator_has_committed_what_the_logs_led_to()
     let publisher = bus.publisher().unwrap();
     publisher.publish(Record::Logs(logs(["error".into()]))).await.unwrap();
     assert!(timeout(AN_HOUR, publisher.flush()).await.is_err());
+    timeout(AN_HOUR, publisher.flush_signals()).await.unwrap().unwrap();
 
     let mut scanner = bus.scanner().unwrap();
     scanner.next().await.unwrap();
     scanner.commit(&[signal("eu", 1)]).await.unwrap();
     let mut session = next(&mut bus.correlator().unwrap()).await;
     read(&mut session, 1).await;
-    assert!(timeout(AN_HOUR, publisher.flush()).await.is_err());
+    assert!(timeout(AN_HOUR, publisher.flush_logs()).await.is_err());
+    assert!(timeout(AN_HOUR, publisher.flush_signals()).await.is_err());
 
     session.commit(Vec::new(), &[]).await.unwrap();
     timeout(AN_HOUR, publisher.flush()).await.unwrap().unwrap();
@@ -69,7 +52,7 @@ async fn a_flush_waits_until_the_correlator_has_committed_what_the_logs_led_to()
 #[tokio::test]
 async fn a_bad_record_is_skipped_and_a_newer_one_stops_the_stage_without_being_passed() {
     let world = World::new();
-    let connection = database(&world, FROZEN);
+    let connection = world.database(FROZEN);
     for record in [b"junk".to_vec(), wire::encode(&incident("good")), br#"{"version":9}"#.to_vec()] {
         connection.execute("INSERT INTO incidents (record) VALUES (?)", [record]).unwrap();
     }
@@ -83,6 +66,9 @@ async fn a_bad_record_is_skipped_and_a_newer_one_stops_the_stage_without_being_p
     until_logged(&["skipped incidents, partition 0, offset 0: not a valid incident"]).await;
     session.commit(Vec::new()).await.unwrap();
     drop(session);
+    let kept =
+        world.database("").query_row("SELECT record FROM dead_letters", [], |row| row.get::<_, Vec<u8>>(0));
+    assert_eq!(kept.unwrap(), b"junk");
     let stopped = next(&mut sessions).await.next().await;
     assert!(matches!(stopped, Err(Interrupted::Failed(Error::Newer { offset: 2, .. }))), "{stopped:?}");
 }
@@ -91,7 +77,7 @@ async fn a_bad_record_is_skipped_and_a_newer_one_stops_the_stage_without_being_p
 async fn a_commit_that_fails_half_way_stores_nothing() {
     let world = World::new();
     let refuse = "CREATE TRIGGER refuse BEFORE INSERT ON incidents BEGIN SELECT RAISE(ABORT, 'no'); END";
-    database(&world, &format!("{FROZEN} {refuse}"));
+    world.database(&format!("{FROZEN} {refuse}"));
     let bus = world.open().await;
     publish(&bus, [1]).await;
     let mut sessions = bus.correlator().unwrap();
@@ -107,25 +93,33 @@ async fn a_commit_that_fails_half_way_stores_nothing() {
 }
 
 #[tokio::test]
-async fn a_state_file_in_use_is_refused() {
+async fn the_journal_holds_what_was_committed_across_restarts_and_only_when_asked_for() {
     let world = World::new();
-    let _first = world.open().await;
-    let message = world.try_open().await.err().unwrap().to_string();
-    assert!(message.contains("another process has it open"), "{message}");
+    for (journal, number) in [(false, 0), (true, 10), (true, 20)] {
+        let yaml = format!("{{state_file: {:?}, journal: {journal}}}", world.file());
+        let bus = Bus::open(&settings(&yaml)).await.unwrap();
+        let mut session = next(&mut bus.correlator().unwrap()).await;
+        publish(&bus, [number]).await;
+        session.tick("eu", second(number + 1)).unwrap();
+        read(&mut session, 2).await;
+        publish(&bus, [number + 2]).await;
+        session.commit(Vec::new(), &[incident(&number.to_string())]).await.unwrap();
+        read(&mut session, 1).await;
+        let mut notifier = next(&mut bus.notifier().unwrap()).await;
+        read(&mut notifier, 1).await;
+        notifier.commit(Vec::new()).await.unwrap();
+    }
+    let Journal { signals, incidents } = Journal::read(&world.file()).unwrap();
+    let signals: Vec<_> = signals.iter().map(|signal| wire::decode(signal).unwrap()).collect();
+    assert_eq!(numbers(&signals), [10, 11, 20, 21]);
+    assert_eq!(incidents, ["10", "20"].map(|id| wire::encode(&incident(id))));
 }
 
 #[tokio::test]
-async fn a_file_that_is_not_ours_to_read_is_refused_and_left_alone() {
-    let world = World::new();
-    database(&world, &format!("{FROZEN} PRAGMA user_version = 2"));
-    assert!(refusal(&world).await.contains("format version 2"));
-
-    std::fs::write(world.file(), "not a database, but long enough to have held the header of one").unwrap();
-    assert!(refusal(&world).await.contains("move it away"));
-
-    let world = World::new();
-    database(&world, "CREATE TABLE photos (id)");
-    assert!(refusal(&world).await.contains("another program's database"));
+async fn an_embedded_bus_has_no_outage() {
+    let outage = Outage::default();
+    let _bus = Bus::open_watched(&settings("{}"), &outage).await.unwrap();
+    assert_eq!(*outage.subscribe().borrow(), None);
 }
 
 #[tokio::test]

@@ -1,9 +1,9 @@
 use std::net::TcpListener;
 
-use keelwatch_bus::{Bus, Settings};
+use keelwatch_bus::{Bus, Outage, Settings};
 use keelwatch_settings::{SettingsError, parse};
 
-use crate::common::{complaint, logged, settings};
+use crate::common::{complaint, logged, settings, soon};
 
 fn mistake(yaml: &str) -> SettingsError {
     parse::<Settings>("test.yaml", yaml).and_then(|settings| settings.check("test.yaml")).unwrap_err()
@@ -50,6 +50,7 @@ fn each_mistake_is_reported_on_its_line_with_what_to_do() {
         ("properties:\n    enable.auto.commit: true", 3, "offsets must move only after"),
         ("properties:\n    isolation.level: read_uncommitted", 3, "must stay invisible"),
         ("tls: true\n  properties:\n    security.protocol: plaintext", 4, "already sets it"),
+        ("brokers: a\njournal: true", 3, "the journal is kept in `state_file`"),
         ("brokers: a\nstate_file: state.db", 3, "remove `state_file`"),
     ];
     for (yaml, line, advice) in cases {
@@ -103,6 +104,16 @@ async fn a_broker_that_refuses_connections_is_named_with_what_to_check() {
             .await;
     assert!(line.contains("refused") && line.contains("Check bus.kafka.brokers"), "{line}");
     assert_eq!(logged(&[&at]).len(), 1);
+}
+
+#[tokio::test]
+async fn waiting_for_the_brokers_at_start_is_an_outage() {
+    let ((_listener, address), outage) = (listener(), Outage::default());
+    let (settings, mut since) = (settings(&format!("kafka: {{brokers: '{address}'}}")), outage.subscribe());
+    tokio::select! {
+        opened = Bus::open_watched(&settings, &outage) => panic!("it gave up: {:?}", opened.err()),
+        began = soon(since.wait_for(Option::is_some)) => assert!(began.is_ok()),
+    }
 }
 
 #[tokio::test]
