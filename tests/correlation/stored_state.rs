@@ -12,6 +12,8 @@ use crate::replay::{BUILT_IN, CLUSTER, Store, in_repository, kinds, load, signal
 
 /// The state at `STOPPED` of `STEPS`. It must stay readable: add a file beside it, and never rewrite it.
 const FROZEN: &str = "tests/correlation/state-v1.json";
+/// An entry of each table that was empty at that moment.
+const OTHER_TABLES: &str = "tests/correlation/state-v1-more.json";
 const STOPPED: i64 = 180;
 const STEPS: &str = "{crash: 'panic: no such table', repeat: 3, every: 30s}, {at: 5m, state: ready}";
 
@@ -21,14 +23,17 @@ fn halves(steps: &str, catalogue: &keelwatch_correlate::Catalogue) -> (Vec<Signa
     all.into_iter().partition(|signal| signal.at.duration_since(start).as_secs() < STOPPED)
 }
 
+fn frozen(path: &str) -> BTreeMap<String, Value> {
+    serde_json::from_slice(&fs::read(in_repository(path)).expect("the sample exists")).expect("it is JSON")
+}
+
 fn feed(engine: &mut Engine, signals: &[Signal]) -> Vec<Incident> {
     signals.iter().flat_map(|signal| engine.handle(signal)).collect()
 }
 
 #[test]
 fn the_first_stored_format_restores_and_its_incident_resolves() {
-    let text = fs::read(in_repository(FROZEN)).expect("the sample exists");
-    let entries: BTreeMap<String, Value> = serde_json::from_slice(&text).expect("it is JSON");
+    let entries = frozen(FROZEN);
     let store =
         Store(entries.into_iter().map(|(key, value)| (key, value.to_string().into_bytes())).collect());
     let changes = feed(&mut store.restore(&BUILT_IN), &halves(STEPS, &BUILT_IN).1);
@@ -41,10 +46,16 @@ fn the_first_stored_format_restores_and_its_incident_resolves() {
 }
 
 #[test]
-fn a_newer_stored_format_is_refused_by_name() {
-    let entries = [("clock/null".to_owned(), br#"{"version":2}"#.to_vec())];
-    let error = Engine::restore(BUILT_IN.clone(), CLUSTER, entries).err().expect("it is refused");
-    assert!(error.to_string().contains("stored clock has format version 2"), "{error}");
+fn each_frozen_entry_is_read_and_a_newer_version_of_it_is_refused_by_name() {
+    for (key, mut value) in frozen(FROZEN).into_iter().chain(frozen(OTHER_TABLES)) {
+        let restore = |value: &Value| {
+            Engine::restore(BUILT_IN.clone(), CLUSTER, [(key.clone(), value.to_string().into_bytes())]).err()
+        };
+        assert_eq!(restore(&value).map(|error| error.to_string()), None, "{key}");
+        value["version"] = 2.into();
+        let error = restore(&value).expect("it is refused").to_string();
+        assert!(error.starts_with("this stored ") && error.contains("has format version 2"), "{error}");
+    }
 }
 
 #[test]

@@ -28,6 +28,19 @@ async fn a_frozen_sample_of_each_entry_is_restored_and_carried_on() {
     assert_eq!((calls[1].method, &calls[1].ts), (SlackMethod::Update, &calls[0].ts));
 }
 
+#[test]
+fn each_frozen_entry_is_read_and_a_newer_version_of_it_is_refused() {
+    let samples = [include_str!("../samples/state.jsonl"), include_str!("../samples/state-more.jsonl")];
+    for line in samples.concat().lines() {
+        let (key, mut value): (String, Value) = serde_json::from_str(line).unwrap();
+        let restore = |value: &Value| try_notifier("{}").unwrap().restore([(&key, value.to_string())]);
+        restore(&value).unwrap();
+        value["version"] = 2.into();
+        let error = restore(&value).unwrap_err().to_string();
+        assert!(error.contains(&key) && error.contains("format version 2"), "{error}");
+    }
+}
+
 #[tokio::test]
 async fn a_thread_survives_a_restart() {
     let server = Slack::start().await;
