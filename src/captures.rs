@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use keelwatch_ingest::Redactor;
-use keelwatch_ingest::capture::Reader;
+use keelwatch_ingest::capture::{Problem, Reader};
 use keelwatch_model::Record;
 
 use crate::config::Config;
@@ -24,6 +24,8 @@ pub struct Captures {
     reader: Reader<Input>,
     names: String,
     records: usize,
+    problems: usize,
+    /// A misdated line is a problem, but is kept.
     skipped: usize,
 }
 
@@ -40,13 +42,17 @@ impl Captures {
     /// Each input comes with the name that messages call it.
     pub fn of(inputs: Vec<(String, Input)>, cluster: &str, redactor: Redactor) -> Self {
         let names = inputs.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
-        Self { reader: Reader::merge(cluster, redactor, inputs), names, records: 0, skipped: 0 }
+        Self { reader: Reader::merge(cluster, redactor, inputs), names, records: 0, problems: 0, skipped: 0 }
     }
 
     /// How many records were read. It is an error if there were none.
     pub fn finish(self) -> Result<usize, Failure> {
-        if self.skipped > MOST_REPORTED {
-            note(format_args!("warning: skipped {} in all", count(self.skipped, "line")));
+        if self.problems > MOST_REPORTED {
+            for (done, lines) in [("redated", self.problems - self.skipped), ("skipped", self.skipped)] {
+                if lines > 0 {
+                    note(format_args!("warning: {done} {} in all", count(lines, "line")));
+                }
+            }
         }
         match self.records {
             0 => Err(Failure::Unusable(nothing_usable(&self.names))),
@@ -66,8 +72,9 @@ impl Iterator for Captures {
                     return Some(record);
                 }
                 Err(error) => {
-                    self.skipped += 1;
-                    if self.skipped <= MOST_REPORTED {
+                    self.problems += 1;
+                    self.skipped += usize::from(!matches!(error.problem, Problem::Misdated { .. }));
+                    if self.problems <= MOST_REPORTED {
                         note(format_args!("warning: {error}"));
                     }
                 }

@@ -1,6 +1,6 @@
 //! What a source observes, before it is turned into records or written to a capture.
 
-use keelwatch_model::{FailedRun, Listing};
+use keelwatch_model::{FailedRun, Listing, Loss};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,4 +33,5 @@ pub(crate) enum Entry {
     ListingStarted(Listing),
     ListingEnded(Listing),
     FailedRun(FailedRun),
+    Loss(Loss),
 }

@@ -8,11 +8,16 @@ mod changes;
 mod entry;
 mod lines;
 mod live;
+mod mend;
+pub mod node;
 pub mod project;
 mod redact;
 mod settings;
 mod tail;
 
-pub use live::{Cluster, ConnectError, Policy, Source, Teams};
+pub use live::{
+    Cluster, ConnectError, DeliveryError, Lane, LeaseError, Policy, STOPS_WITHIN, Sink, SinkError, Source,
+    Teams,
+};
 pub use redact::Redactor;
-pub use settings::{LabelFilter, LogSettings, NamespaceFilter, Settings};
+pub use settings::{LabelFilter, LeaseSettings, LogSettings, NamespaceFilter, Settings};

@@ -2,6 +2,18 @@
 
 use std::borrow::Cow;
 
+/// The most bytes of one log line that are read.
+pub(crate) const LONGEST_LOG_LINE: usize = 256 << 10;
+/// What is kept of a line that was too long to read to its end.
+const HEAD_BYTES: usize = 4000;
+
+/// Shortens a redacted line whose end was not read. Where reading stopped there may be half a credential, which
+/// no pattern knows.
+pub(crate) fn cut_short(text: &mut String) {
+    text.truncate(text.floor_char_boundary(HEAD_BYTES.min(text.len() / 2)));
+    text.push_str(" …");
+}
+
 /// Gathers one line at a time from chunks of input, and discards what exceeds its limit.
 pub(crate) struct LineBuffer {
     bytes: Vec<u8>,
@@ -45,5 +57,22 @@ impl LineBuffer {
     /// The line without its ending, with U+FFFD for what is not UTF-8.
     pub(crate) fn text(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes.strip_suffix(b"\r").unwrap_or(&self.bytes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_of_100_mb_costs_about_the_limit_and_only_while_it_lasts() {
+        let (mut buffer, chunk) = (LineBuffer::new(256 << 10), vec![b'x'; 100_000]);
+        (0..1000).for_each(|_| _ = buffer.feed(&chunk));
+        buffer.feed(b"\n");
+        assert!(buffer.overflowed() && buffer.bytes.capacity() <= 512 << 10);
+        buffer.feed(b"next\n");
+        assert!(
+            !buffer.overflowed() && buffer.text() == "next" && buffer.bytes.capacity() <= LineBuffer::KEPT
+        );
     }
 }

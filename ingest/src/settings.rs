@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use keelwatch_model::Labels;
-use keelwatch_settings::{Glob, Located, Pattern, SettingsError};
+use keelwatch_settings::{Glob, Located, Pattern, SettingsError, Span};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,6 +25,10 @@ pub struct Settings {
     pub labels: LabelFilter,
     /// How pod logs are followed.
     pub logs: LogSettings,
+    /// How several replicas choose the one that ingests.
+    pub lease: LeaseSettings,
+    /// What `keelwatch ingest --node` reads.
+    pub node: crate::node::Settings,
     /// More patterns to redact. Where one has a group named `secret`, only that group is removed.
     pub redact: Vec<Located<Pattern>>,
 }
@@ -59,12 +64,60 @@ impl Default for LogSettings {
     }
 }
 
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LeaseSettings {
+    /// Whether to ingest only while holding a Lease. Off by default, since it needs the right to write one.
+    pub enabled: bool,
+    /// The Lease's name. By default `keelwatch-ingest`.
+    pub name: Option<Located<String>>,
+    /// Its namespace. By default the pod's own, or that of the kubeconfig's context.
+    pub namespace: Option<Located<String>>,
+    /// How long a standby waits for a leader that has stopped renewing it. By default 10 s.
+    pub duration: Option<Located<Span>>,
+}
+
+impl LeaseSettings {
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_ref().map_or("keelwatch-ingest", |name| name.as_str())
+    }
+
+    pub(crate) fn namespace(&self) -> Option<&str> {
+        self.namespace.as_ref().map(|name| name.as_str())
+    }
+
+    pub(crate) fn duration(&self) -> Duration {
+        self.duration.as_ref().map_or(Duration::from_secs(10), |span| span.value.0)
+    }
+
+    fn check(&self, file: &str) -> Result<(), SettingsError> {
+        let refuse = |line, message| Err(SettingsError::new(file, line, message));
+        let advice = "use lower-case letters, digits and dashes";
+        if let Some(name) =
+            self.name.as_ref().filter(|name| name.len() > 253 || !name.split('.').all(is_dns_label))
+        {
+            return refuse(name.line, format!("`{}` is not a Lease's name; {advice}", name.value));
+        }
+        if let Some(name) = self.namespace.as_ref().filter(|name| !is_dns_label(name)) {
+            return refuse(name.line, format!("`{}` is not a namespace name; {advice}", name.value));
+        }
+        match &self.duration {
+            Some(span) if !(5..=300).contains(&span.0.as_secs()) || span.0.subsec_nanos() != 0 => refuse(
+                span.line,
+                format!("a Lease cannot last `{}`; give whole seconds from 5s to 5m", span.value),
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Settings {
     pub fn check(&self, file: &str) -> Result<(), SettingsError> {
+        self.lease.check(file)?;
         let NamespaceFilter { include, exclude } = &self.namespaces;
         let refuse = |line, message| Err(SettingsError::new(file, line, message));
         if let Some(name) =
-            include.iter().chain(exclude).find(|g| g.is_literal() && !is_namespace(g.as_str()))
+            include.iter().chain(exclude).find(|g| g.is_literal() && !is_dns_label(g.as_str()))
         {
             let advice = "write one name per list item, in lower-case letters, digits and dashes";
             return refuse(name.line, format!("`{}` is not a namespace name; {advice}", name.as_str()));
@@ -86,8 +139,9 @@ impl Settings {
     }
 }
 
-fn is_namespace(name: &str) -> bool {
+fn is_dns_label(name: &str) -> bool {
     (1..=63).contains(&name.len())
+        && name.trim_matches('-') == name
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
 }
 

@@ -1,40 +1,43 @@
 //! Ingest: a live cluster in, logs and signals out.
 
+use std::sync::Once;
 use std::time::Duration;
 
-use keelwatch_bus::{Control, Publisher};
-use keelwatch_ingest::{Policy, Source, Teams};
+use keelwatch_bus::{Bus, Checkpoints, Error, Publisher};
+use keelwatch_ingest::{Lane, Policy, STOPS_WITHIN, Sink, SinkError, Source, Teams};
+use keelwatch_model::Record;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-pub const GRACE: Duration = Duration::from_millis(2500);
-/// Small, so that a slow bus slows the source instead of filling memory.
-const QUEUE: usize = 64;
+pub const GRACE: Duration = STOPS_WITHIN.saturating_add(Duration::from_millis(100));
+const COMMANDS_QUEUED: usize = 64;
 
 pub async fn run(
     mut sources: watch::Receiver<Source>,
     policy: watch::Receiver<Option<Policy>>,
-    (publisher, control): (Publisher, Control),
+    bus: Bus,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let (sender, mut records) = mpsc::channel(QUEUE);
-    let (commands, mut requested) = mpsc::channel(QUEUE);
+    let control = bus.control()?;
+    let (commands, mut requested) = mpsc::channel(COMMANDS_QUEUED);
     let teams = Teams { policy, commands };
-    // A source with new settings lists everything again, which is harmless: records have identities.
+    // A source with new settings takes over from the old one just as another replica would.
     let watch = async move {
-        loop {
+        while !stop.is_cancelled() {
             let source = sources.borrow_and_update().clone().serving(teams.clone());
+            let retire = stop.child_token();
+            let replaced = async {
+                if sources.changed().await.is_ok() {
+                    retire.cancel();
+                }
+                std::future::pending().await
+            };
             tokio::select! {
-                () = source.run(sender.clone(), stop.clone()) => return Ok(()),
-                Ok(()) = sources.changed() => {}
+                outcome = source.deliver(|| BusSink::open(&bus), retire.clone()) => outcome?,
+                () = replaced => {}
             }
         }
-    };
-    let publish = async {
-        while let Some(record) = records.recv().await {
-            publisher.publish(record).await?;
-        }
-        publisher.flush().await
+        anyhow::Ok(())
     };
     let pass_on = async {
         while let Some(command) = requested.recv().await {
@@ -45,6 +48,49 @@ pub async fn run(
         }
         Ok(())
     };
-    tokio::try_join!(watch, publish, pass_on)?;
+    tokio::try_join!(watch, pass_on)?;
     Ok(())
+}
+
+/// It has a publisher of its own, whose buffers go with it.
+struct BusSink {
+    publisher: Publisher,
+    checkpoints: Checkpoints,
+    too_large: Once,
+}
+
+impl BusSink {
+    fn open(bus: &Bus) -> Result<Self, SinkError> {
+        Ok(Self { publisher: bus.publisher()?, checkpoints: bus.checkpoints()?, too_large: Once::new() })
+    }
+}
+
+impl Sink for BusSink {
+    async fn publish(&self, record: Record) -> Result<(), SinkError> {
+        Ok(self.publisher.publish(record).await?)
+    }
+
+    async fn flush(&self, lane: Lane) -> Result<(), SinkError> {
+        match lane {
+            Lane::Signals => self.publisher.flush_signals().await?,
+            Lane::Logs => self.publisher.flush_logs().await?,
+        }
+        Ok(())
+    }
+
+    async fn load(&self, key: &str) -> Result<Option<Vec<u8>>, SinkError> {
+        Ok(self.checkpoints.load(key).await?)
+    }
+
+    async fn save(&self, key: &str, checkpoint: Vec<u8>) -> Result<(), SinkError> {
+        match self.checkpoints.save(key, checkpoint).await {
+            Err(error @ Error::TooLarge { .. }) => self.too_large.call_once(|| {
+                tracing::warn!(
+                    "cannot save the checkpoint `{key}` ({error}); a restart will repeat more records"
+                )
+            }),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
 }

@@ -64,8 +64,8 @@ impl Stages {
             });
         }
         if let Some(source) = reloader.source.as_ref().map(Sender::subscribe) {
-            let (policy, outlets) = (reloader.policy.subscribe(), (bus.publisher()?, bus.control()?));
-            supervisor.start("ingest", ingest::GRACE, |stop| ingest::run(source, policy, outlets, stop));
+            let policy = reloader.policy.subscribe();
+            supervisor.start("ingest", ingest::GRACE, |stop| ingest::run(source, policy, bus.clone(), stop));
         }
         if let Some(catalogue) = reloader.catalogue.as_ref().filter(|_| self.correlate).map(Sender::subscribe)
         {

@@ -5,8 +5,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use futures::future::select_all;
 use tokio::task::JoinError;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
+
+/// For all the stages together, which leaves 3 s for the bus to close before the process must have gone.
+const GRACE_OF_ALL: Duration = Duration::from_secs(6);
 
 #[derive(Default)]
 pub struct Supervisor {
@@ -45,20 +49,21 @@ impl Supervisor {
             let name = self.stages.remove(index).name;
             outcome(name, ended).and(Err(anyhow!("{name} stopped without being asked to")))
         });
+        let deadline = Instant::now() + GRACE_OF_ALL;
         for stage in self.stages {
-            result = result.and(stage.drain().await);
+            result = result.and(stage.drain(deadline).await);
         }
         result
     }
 }
 
 impl Stage {
-    async fn drain(mut self) -> anyhow::Result<()> {
+    async fn drain(mut self, deadline: Instant) -> anyhow::Result<()> {
         self.stop.cancel();
-        match tokio::time::timeout(self.grace, &mut self.task).await {
+        match timeout_at(deadline.min(Instant::now() + self.grace), &mut self.task).await {
             Ok(ended) => outcome(self.name, ended),
             Err(_) => {
-                tracing::warn!("{} did not finish its work in {:?}, and was stopped", self.name, self.grace);
+                tracing::warn!("{} did not finish its work in time, and was stopped", self.name);
                 Ok(())
             }
         }
@@ -102,6 +107,15 @@ mod tests {
         shutdown.cancel();
         supervisor.run_until(&shutdown).await.unwrap();
         assert_eq!(*drained.lock().unwrap(), ["slow", "quick"]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn however_many_stages_hang_they_take_no_more_than_the_grace_of_all() {
+        let (supervisor, drained) = supervise(&[("stuck", GRACE * 100); 20]);
+        let (shutdown, asked) = (CancellationToken::new(), Instant::now());
+        shutdown.cancel();
+        supervisor.run_until(&shutdown).await.unwrap();
+        assert_eq!((asked.elapsed().as_secs(), drained.lock().unwrap().len()), (6, 0));
     }
 
     async fn error_with(stage: impl Future<Output = anyhow::Result<()>> + Send + 'static) -> String {

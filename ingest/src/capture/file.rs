@@ -35,6 +35,15 @@ impl<R: Read> File<R> {
         Self { name, input: Input::Unopened(input), buffer: LineBuffer::new(LONGEST_LINE), line: 0 }
     }
 
+    /// The number of the line that was read last.
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
+    pub(super) fn error(&self, line: u64, problem: Problem) -> CaptureError {
+        CaptureError { input: self.name.clone(), line, problem }
+    }
+
     fn open(mut input: R) -> io::Result<Input<R>> {
         let mut start = Vec::new();
         input.by_ref().take(2).read_to_end(&mut start)?;
@@ -86,8 +95,8 @@ impl<R: Read> File<R> {
                 Err(error) => return Err(Problem::Unreadable(error)),
             }
             let text = self.buffer.text();
-            // Joined files have a byte order mark on a later line too.
-            let text = text.trim_start_matches('\u{feff}').trim();
+            // Joined files have a byte order mark on a later line too, and a crash can leave a run of NULs.
+            let text = text.trim_matches(|it: char| it.is_whitespace() || matches!(it, '\u{feff}' | '\0'));
             if !text.is_empty()
                 && let Some(item) = format::parse(text)?
             {
@@ -105,6 +114,6 @@ impl<R: Read> Iterator for File<R> {
         if matches!(item, Err(Problem::Truncated | Problem::Unreadable(_) | Problem::Newer(_))) {
             self.input = Input::Ended;
         }
-        Some(item.map_err(|problem| CaptureError { input: self.name.clone(), line: self.line, problem }))
+        Some(item.map_err(|problem| self.error(self.line, problem)))
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Problem;
 use crate::entry::{Entry, Verb};
+use crate::mend;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -19,7 +20,7 @@ pub(super) const LISTING_STARTED: &str = "LISTING_STARTED";
 pub(super) const LISTING_ENDED: &str = "LISTING_ENDED";
 pub(super) const RUN_FAILED: &str = "RUN_FAILED";
 const AGENT_HEARTBEAT: &str = "AGENT_HEARTBEAT";
-const LOSS: &str = "LOSS";
+pub(super) const LOSS: &str = "LOSS";
 const TICK: &str = "TICK";
 
 /// The fields of every type of record, of which each type uses a few.
@@ -83,7 +84,7 @@ pub(super) fn parse(text: &str) -> Result<Option<(Timestamp, Item)>, Problem> {
     if !text.starts_with('{') {
         return Err(Problem::Malformed("not a JSON object".to_owned()));
     }
-    let mut fields: Fields = match serde_json::from_str(text) {
+    let mut fields: Fields = match mend::parse(text) {
         Ok(fields) => fields,
         Err(error) => return reparse(text, &error),
     };
@@ -128,7 +129,7 @@ pub(super) fn parse(text: &str) -> Result<Option<(Timestamp, Item)>, Problem> {
 /// A later type of record may use one of our field names for something else.
 fn reparse<T>(text: &str, error: &serde_json::Error) -> Result<Option<T>, Problem> {
     let column = error.column();
-    match serde_json::from_str::<Value>(text) {
+    match mend::parse::<Value>(text) {
         Ok(json) if json["type"].as_str().is_some_and(|record| !is_known(record)) => Ok(None),
         Ok(_) => {
             Err(Problem::Malformed(format!("the value before column {column} is not valid for its field")))

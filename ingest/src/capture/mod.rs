@@ -1,11 +1,14 @@
 //! Captures: a cluster's history as JSON Lines, plain or gzip.
 
+mod dating;
 mod file;
 mod format;
 mod reader;
 mod replay;
 mod scrub;
 mod writer;
+
+use keelwatch_model::Timestamp;
 
 pub use reader::Reader;
 pub use writer::RecordError;
@@ -29,6 +32,9 @@ pub enum Problem {
     Malformed(String),
     #[error("longer than {} MiB; skipped", file::LONGEST_LINE >> 20)]
     TooLong,
+    /// The record itself comes next.
+    #[error("its time, {found}, is far from that of the records around it; taken as {taken_as}")]
+    Misdated { found: Timestamp, taken_as: Timestamp },
     #[error("the gzip data ends early; everything before this line was read")]
     Truncated,
     #[error("cannot be read ({0}); everything before this line was read")]

@@ -6,6 +6,7 @@ use std::iter::Peekable;
 use keelwatch_model::Record;
 
 use super::CaptureError;
+use super::dating::Dated;
 use super::file::File;
 use super::format::Item;
 use super::replay::{Replay, Style};
@@ -14,7 +15,7 @@ use crate::Redactor;
 /// The records of a capture, redacted. An error item is a line or a file's end that could not be read;
 /// the iterator goes on after it.
 pub struct Reader<R: Read> {
-    files: Vec<(Peekable<File<R>>, Style)>,
+    files: Vec<(Peekable<Dated<R>>, Style)>,
     replay: Replay,
 }
 
@@ -29,7 +30,7 @@ impl<R: Read> Reader<R> {
     }
 
     fn of(cluster: &str, redactor: Redactor, files: impl IntoIterator<Item = File<R>>) -> Self {
-        let files = files.into_iter().map(|file| (file.peekable(), Style::Bare)).collect();
+        let files = files.into_iter().map(|file| (Dated::new(file).peekable(), Style::Bare)).collect();
         Self { files, replay: Replay::new(cluster, redactor) }
     }
 }

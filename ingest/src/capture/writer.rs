@@ -66,6 +66,9 @@ impl Writer {
                 self.write(at, format::LISTING_STARTED, listing_fields(listing))
             }
             Entry::ListingEnded(listing) => self.write(at, format::LISTING_ENDED, listing_fields(listing)),
+            Entry::Loss(loss) => {
+                self.write(at, format::LOSS, Fields { loss: Some(loss.clone()), ..Fields::default() })
+            }
             Entry::FailedRun(failed) => {
                 for line in &failed.lines {
                     self.write(

@@ -9,13 +9,13 @@ use futures::{AsyncBufRead, AsyncBufReadExt};
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::text::with_causes;
 use kube::Client;
-use kube::api::{ListParams, LogParams, Patch, PatchParams, WatchParams};
+use kube::api::{GetParams, ListParams, LogParams, Patch, PatchParams, PostParams, WatchParams};
 use kube::core::Request;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use crate::Redactor;
 use crate::lines::LineBuffer;
+use crate::{Redactor, mend};
 
 /// For a stream to open, or a write to be answered.
 const OPEN_DEADLINE: Duration = Duration::from_secs(30);
@@ -78,7 +78,7 @@ pub(super) async fn list(
 ) -> Result<Page, CallError> {
     let request = Request::new(path).list(params).map_err(kube::Error::BuildRequest)?;
     let text = within(deadline, client.request_text(request)).await?;
-    let mut json: Value = serde_json::from_str(&text).map_err(|_| CallError::Unexpected)?;
+    let mut json: Value = mend::parse(&text).map_err(|_| CallError::Unexpected)?;
     let metadata = &json["metadata"];
     Ok(Page {
         version: metadata["resourceVersion"].as_str().ok_or(CallError::Unexpected)?.to_owned(),
@@ -105,7 +105,32 @@ pub(super) async fn log(
 ) -> Result<Lines, CallError> {
     let pods = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
     let request = pods.logs(pod, params).map_err(kube::Error::BuildRequest)?;
-    Ok(Lines::new(within(OPEN_DEADLINE, client.request_stream(request)).await?, 256 << 10))
+    Ok(Lines::new(
+        within(OPEN_DEADLINE, client.request_stream(request)).await?,
+        crate::lines::LONGEST_LOG_LINE,
+    ))
+}
+
+pub(super) async fn get(client: &Client, path: &str, name: &str) -> Result<Value, CallError> {
+    let request = Request::new(path).get(name, &GetParams::default()).map_err(kube::Error::BuildRequest)?;
+    mend::parse(&within(OPEN_DEADLINE, client.request_text(request)).await?)
+        .map_err(|_| CallError::Unexpected)
+}
+
+pub(super) async fn create(client: &Client, path: &str, object: &Value) -> Result<(), CallError> {
+    let request = Request::new(path).create(&PostParams::default(), object.to_string().into());
+    within(OPEN_DEADLINE, client.request_text(request.map_err(kube::Error::BuildRequest)?)).await.map(drop)
+}
+
+/// Fails with 409 if the object has changed since the version that `object` names.
+pub(super) async fn replace(
+    client: &Client,
+    path: &str,
+    name: &str,
+    object: &Value,
+) -> Result<(), CallError> {
+    let request = Request::new(path).replace(name, &PostParams::default(), object.to_string().into());
+    within(OPEN_DEADLINE, client.request_text(request.map_err(kube::Error::BuildRequest)?)).await.map(drop)
 }
 
 pub(super) async fn patch_status(

@@ -117,7 +117,7 @@ fn reason(error: &dyn Error) -> String {
     explain(error).lines().next().unwrap_or_default().to_owned()
 }
 
-fn own_pod() -> Option<ObjectRef> {
+pub(crate) fn own_pod() -> Option<ObjectRef> {
     let mounted = || std::fs::read_to_string("/var/run/secrets/kubernetes.io/serviceaccount/namespace").ok();
     let namespace = env::var("POD_NAMESPACE").ok().or_else(mounted)?;
     let name = env::var("POD_NAME").or_else(|_| env::var("HOSTNAME")).ok()?;

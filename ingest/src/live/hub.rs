@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use keelwatch_model::{ContainerRun, FailedRun, LogBatch, LogLine, LogOrigin, Record, Signal, Timestamp};
+use keelwatch_model::{ContainerRun, FailedRun, LogBatch, LogLine, LogOrigin, Signal, Timestamp};
 use tokio::sync::mpsc::{self, Sender};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval};
 use tokio_util::sync::CancellationToken;
 
 use super::Source;
+use super::checkpoint::Progress;
 use super::filter::Filter;
 use super::link::Link;
-use super::logs::Logs;
+use super::logs::{Cursor, Logs};
+use super::output::{Output, Place};
 use super::readiness::{Health, Readiness};
 use super::subscriptions::Subscriptions;
 use super::target::Target;
@@ -23,6 +25,7 @@ use crate::tail::Tails;
 
 const QUEUE: usize = 64;
 const TICK: Duration = Duration::from_secs(1);
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(5);
 const TAILS_BUDGET: usize = 8 << 20;
 
 pub(super) enum Observation {
@@ -31,15 +34,29 @@ pub(super) enum Observation {
     /// Of the target with this index.
     Health(usize, Health),
     Entry(Entry),
-    /// Followed lines, redacted.
-    Lines(ContainerRun, Vec<LogLine>),
+    /// The watch at `path` has passed on every change up to `version`.
+    Reached {
+        path: String,
+        version: String,
+    },
+    Lines(Followed),
     /// A failed run's last lines, redacted. Empty if they could not be had.
     LastLines(FailedRun),
 }
 
+/// Followed lines, redacted.
+pub(super) struct Followed {
+    pub run: ContainerRun,
+    pub lines: Vec<LogLine>,
+    /// Where the log goes on after them.
+    pub cursor: Cursor,
+    pub place: Place,
+}
+
 struct Hub {
     name: String,
-    records: Option<Sender<Record>>,
+    output: Output,
+    progress: Progress,
     writer: Option<Writer>,
     clock: Timestamp,
     filter: Filter,
@@ -57,24 +74,30 @@ struct Hub {
 
 pub(super) async fn run(
     source: Source,
-    records: Option<Sender<Record>>,
+    output: Output,
     writer: Option<Writer>,
+    progress: Progress,
     cancel: CancellationToken,
 ) -> Result<(), RecordError> {
     let (sender, mut observations) = mpsc::channel(QUEUE);
-    let mut hub = Hub::start(source, sender, records.clone(), writer);
+    let mut hub = Hub::start(source, sender, output, writer, progress);
     let work = async {
-        let mut ticks = interval(TICK);
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        while !records.as_ref().is_some_and(Sender::is_closed) {
+        let [mut ticks, mut checkpoints] = [TICK, CHECKPOINT_EVERY].map(|period| {
+            let mut timer = interval(period);
+            timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            timer
+        });
+        while !hub.output.is_closed() {
             tokio::select! {
                 Some(observation) = observations.recv() => hub.observe(observation).await?,
                 _ = ticks.tick() => hub.tick()?,
+                _ = checkpoints.tick() => hub.checkpoint(),
             }
         }
         Ok(())
     };
     cancel.run_until_cancelled(work).await.transpose()?;
+    hub.checkpoint();
     hub.writer.map_or(Ok(()), Writer::finish)
 }
 
@@ -82,23 +105,29 @@ impl Hub {
     fn start(
         source: Source,
         sender: Sender<Observation>,
-        records: Option<Sender<Record>>,
+        output: Output,
         writer: Option<Writer>,
+        mut progress: Progress,
     ) -> Self {
-        let Source { name, cluster, settings, wanted, teams } = source;
+        let Source { name, cluster, settings, wanted, teams, .. } = source;
+        // Another machine's time, but it can only make more be read.
+        let unwatched =
+            progress.signals.at.and_then(|at| Timestamp::now().duration_since(at).try_into().ok());
         let targets = Target::all(&settings);
+        progress.signals.resource_versions.retain(|path, _| targets.iter().any(|it| it.path() == *path));
         let namespace = targets.iter().find_map(|target| target.listing.namespace.as_deref());
         let (link, probe) = Link::new(&cluster, namespace.unwrap_or("default"), sender);
         let mut hub = Self {
             name,
-            records,
+            output,
+            progress,
             writer,
             clock: Timestamp::now(),
             filter: Filter::new(&settings),
             changes: Changes::new(settings.redactor()),
             readiness: Readiness::new(cluster.address(), &targets),
             heartbeat_due: false,
-            logs: Logs::new(link.clone(), &settings, wanted, cluster.own_pod),
+            logs: Logs::new(link.clone(), &settings, wanted, cluster.own_pod, unwatched.unwrap_or_default()),
             tails: Tails::new(TAILS_BUDGET),
             event_watchers: Vec::new(),
             tasks: JoinSet::new(),
@@ -109,7 +138,8 @@ impl Hub {
         }
         for (index, target) in targets.into_iter().enumerate() {
             let later = target.is_events();
-            let watcher = Watcher::new(index, target, link.clone());
+            let version = hub.progress.signals.resource_versions.get(&target.path()).cloned();
+            let watcher = Watcher::new(index, target, link.clone()).inheriting(version);
             if later {
                 hub.event_watchers.push(watcher);
             } else {
@@ -134,13 +164,17 @@ impl Hub {
                     self.entry(entry).await?;
                 }
             }
-            Observation::Lines(run, lines) => self.lines(run, lines).await?,
+            Observation::Reached { path, version } => {
+                self.progress.signals.resource_versions.insert(path, version);
+            }
+            Observation::Lines(followed) => self.lines(followed).await?,
             Observation::LastLines(FailedRun { run, mut lines }) => {
                 if lines.is_empty() {
                     lines = self.tails.with(&run, |followed| followed.tail.lines());
                 }
                 if !lines.is_empty() {
-                    self.entry(Entry::FailedRun(FailedRun { run, lines })).await?;
+                    self.entry(Entry::FailedRun(FailedRun { run: run.clone(), lines })).await?;
+                    self.progress.signals.failed_runs.set(&run, run.restart);
                 }
             }
         }
@@ -155,7 +189,7 @@ impl Hub {
         self.filter.expire();
         self.readiness.warn();
         if self.readiness.objects_listed() {
-            self.logs.assign_streams(&mut self.tasks);
+            self.logs.assign_streams(&self.progress, &mut self.tasks);
         }
         while let Some(ended) = self.tasks.try_join_next() {
             // Going on without a watch would be dying quietly.
@@ -166,34 +200,37 @@ impl Hub {
         self.writer.as_mut().map_or(Ok(()), Writer::flush)
     }
 
+    fn checkpoint(&mut self) {
+        // Before that, a pod may be unknown only because it has not been listed yet.
+        if self.readiness.is_current() {
+            self.progress.keep_only(&self.logs.pod_uids());
+            self.progress.signals.at = Some(self.clock);
+        }
+        self.output.checkpoint(&self.progress);
+    }
+
     async fn entry(&mut self, entry: Entry) -> Result<(), RecordError> {
         let at = self.now();
         if let Some(writer) = &mut self.writer {
             writer.entry(at, &entry)?;
         }
         if let Some(body) = self.changes.apply(at, entry) {
-            self.logs.observe(&body, &mut self.tasks);
-            self.send(Record::Signal(Signal { cluster: self.name.clone(), at, body })).await;
+            self.logs.observe(&body, &self.progress, &mut self.tasks);
+            self.output.signal(Signal { cluster: self.name.clone(), at, body }).await;
         }
         Ok(())
     }
 
-    async fn lines(&mut self, run: ContainerRun, lines: Vec<LogLine>) -> Result<(), RecordError> {
+    async fn lines(&mut self, Followed { run, lines, cursor, place }: Followed) -> Result<(), RecordError> {
         let at = self.now();
         if let Some(writer) = &mut self.writer {
             writer.lines(at, &run, &lines)?;
         }
         self.tails.with(&run, |followed| lines.iter().for_each(|line| _ = followed.tail.add(line.clone())));
-        let origin = LogOrigin::Container(run);
-        self.send(Record::Logs(LogBatch { cluster: self.name.clone(), origin, lines })).await;
+        let origin = LogOrigin::Container(run.clone());
+        self.output.logs(LogBatch { cluster: self.name.clone(), origin, lines }, place).await;
+        self.progress.logs.cursors.set(&run, cursor);
         Ok(())
-    }
-
-    async fn send(&mut self, record: Record) {
-        if let Some(records) = &self.records {
-            // A closed channel ends the loop in `run`.
-            let _ = records.send(record).await;
-        }
     }
 
     /// Never steps back, whatever the system clock does.

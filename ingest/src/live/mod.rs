@@ -1,17 +1,23 @@
 //! The live source: a cluster's objects, events and logs, read through its API server.
 //!
 //! One task per watch, followed log and failed run sends what it observes to the hub, over one bounded
-//! queue. The hub alone filters, stamps the time and writes output, so records leave in time order and a slow
-//! consumer slows every task. The link task alone judges whether the server is there, so an outage is
-//! reported and retried once rather than once per task.
+//! queue. The hub alone filters, stamps the time and writes output, so records leave in time order. A full lane
+//! of signals slows every task, and a full lane of logs only the followers. The link task alone judges whether
+//! the server is there, so an outage is reported and retried once rather than once per task.
 
 mod api;
+mod checkpoint;
 mod cluster;
+mod delivery;
+mod fence;
 mod filter;
 mod hub;
+mod lease;
 mod link;
 mod logs;
+mod output;
 mod readiness;
+mod sink;
 mod subscriptions;
 mod target;
 mod watch;
@@ -23,11 +29,17 @@ use keelwatch_settings::Glob;
 use tokio::sync::mpsc::Sender;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use cluster::own_pod;
 pub use cluster::{Cluster, ConnectError};
+pub use delivery::{DeliveryError, STOPS_WITHIN};
+pub use lease::LeaseError;
+pub use sink::{Lane, Sink, SinkError};
 pub use subscriptions::{Policy, Teams};
 
 use crate::Settings;
 use crate::capture::{RecordError, Writer};
+use checkpoint::Progress;
+use output::Output;
 
 #[derive(Clone)]
 pub struct Source {
@@ -36,13 +48,16 @@ pub struct Source {
     settings: Settings,
     wanted: Vec<Glob>,
     teams: Option<Teams>,
+    /// What the Lease calls this replica.
+    identity: String,
 }
 
 impl Source {
     /// `name` is what records call the cluster. Containers whose name or pod's name matches one of `wanted`
     /// are followed before any other.
     pub fn new(name: &str, cluster: Cluster, settings: &Settings, wanted: Vec<Glob>) -> Self {
-        Self { name: name.to_owned(), cluster, settings: settings.clone(), wanted, teams: None }
+        let identity = lease::new_identity(&cluster);
+        Self { name: name.to_owned(), cluster, settings: settings.clone(), wanted, teams: None, identity }
     }
 
     /// What records call the cluster.
@@ -60,10 +75,21 @@ impl Source {
         Self { teams: Some(teams), ..self }
     }
 
-    /// Runs until it is cancelled or `records` is closed. Trouble with the cluster is logged and retried.
+    /// Publishes to a bus until it is cancelled, from where the last replica stopped, and only while it holds
+    /// the Lease if there is to be one. `open` is called each time it begins to lead.
+    pub async fn deliver<S: Sink>(
+        self,
+        open: impl Fn() -> Result<S, SinkError>,
+        cancel: CancellationToken,
+    ) -> Result<(), DeliveryError> {
+        delivery::run(self, open, cancel).await
+    }
+
+    /// Runs until it is cancelled or `records` is closed, with no Lease and no checkpoint. Trouble with the
+    /// cluster is logged and retried.
     pub async fn run(self, records: Sender<Record>, cancel: CancellationToken) {
         // Only writing a capture can fail.
-        let _ = hub::run(self, Some(records), None, cancel).await;
+        let _ = hub::run(self, Output::Channel(Some(records)), None, Progress::default(), cancel).await;
     }
 
     /// Writes a capture, gzipped if `path` ends in `.gz`, until it is cancelled. What `run` would send also
@@ -75,6 +101,6 @@ impl Source {
         cancel: CancellationToken,
     ) -> Result<(), RecordError> {
         let writer = Writer::create(path, self.settings.redactor(), Timestamp::now())?;
-        hub::run(self, records, Some(writer), cancel).await
+        hub::run(self, Output::Channel(records), Some(writer), Progress::default(), cancel).await
     }
 }

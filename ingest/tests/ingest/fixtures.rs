@@ -65,6 +65,10 @@ pub fn summary(record: &Record) -> String {
         Body::FailedRun(failed) => {
             format!("failed {}#{} {}", failed.run.pod, failed.run.restart, texts(&failed.lines))
         }
+        Body::Loss(loss) => {
+            let writer = loss.origin.as_ref().map(|origin| origin.object().name).unwrap_or_default();
+            format!("loss {writer} {:?} {:?}", loss.reason, loss.lines)
+        }
         other => panic!("no source sends {other:?}"),
     }
 }

@@ -11,6 +11,10 @@ fn mistakes_are_refused_with_their_line() {
         ("logs:\n  max_stream: 1", "k.yaml:2: unknown key `max_stream`; did you mean `max_streams`?"),
         ("namespaces:\n  include:\n    - a, b", "k.yaml:3: `a, b` is not a namespace name"),
         ("namespaces:\n  include: [dev-1]\n  exclude: ['dev-*']", "k.yaml:2: `dev-1` is both"),
+        ("lease:\n  duration: 2s", "k.yaml:2: a Lease cannot last `2s`; give whole seconds"),
+        ("lease:\n  duration: 10500ms", "k.yaml:2: a Lease cannot last"),
+        ("lease:\n  name: ../pods", "k.yaml:2: `../pods` is not a Lease's name"),
+        ("lease:\n  namespace: Ops", "k.yaml:2: `Ops` is not a namespace name"),
         ("redact:\n  - 'x*'", "k.yaml:2: `x*` matches an empty text"),
         ("redact:\n  - '('", "k.yaml:2: `(` is not a valid regular expression"),
     ] {

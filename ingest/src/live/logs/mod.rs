@@ -1,10 +1,12 @@
 //! Which logs are read: every failed run's last lines, and as many whole logs as there are streams for.
 
+mod cursor;
 mod follow;
 mod last_lines;
 mod reader;
+mod stream;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,12 +16,14 @@ use keelwatch_settings::Glob;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
+use super::checkpoint::Progress;
 use super::filter::covers;
 use super::link::Link;
 use crate::Settings;
 use crate::tail::{failure, run_of};
-use follow::{Latest, Position, Stream};
+pub(super) use cursor::Cursor;
 use reader::LogReader;
+use stream::{Latest, Position, Stream};
 
 const REPORT_EVERY: Duration = Duration::from_secs(600);
 
@@ -58,6 +62,8 @@ pub(super) struct Logs {
     own_pod: Option<ObjectRef>,
     pods: BTreeMap<ObjectRef, PodLogs>,
     changed: bool,
+    /// How long no replica was following logs. The first streams reach back over it.
+    unwatched: Duration,
     reported: Option<Instant>,
 }
 
@@ -67,6 +73,7 @@ impl Logs {
         settings: &Settings,
         wanted: Vec<Glob>,
         own_pod: Option<ObjectRef>,
+        unwatched: Duration,
     ) -> Self {
         Self {
             reader: Arc::new(LogReader::new(link, settings.redactor())),
@@ -75,15 +82,16 @@ impl Logs {
             own_pod,
             pods: BTreeMap::new(),
             changed: false,
+            unwatched,
             reported: None,
         }
     }
 
-    pub(super) fn observe(&mut self, body: &Body, tasks: &mut JoinSet<()>) {
+    pub(super) fn observe(&mut self, body: &Body, progress: &Progress, tasks: &mut JoinSet<()>) {
         match body {
-            Body::Object(pod) if pod.id.kind == kind::POD => self.update(pod, tasks),
+            Body::Object(pod) if pod.id.kind == kind::POD => self.update(pod, progress, tasks),
             Body::Deleted(pod) if pod.id.kind == kind::POD => {
-                self.update(pod, tasks);
+                self.update(pod, progress, tasks);
                 self.pods.remove(&pod.id);
             }
             Body::ListingStarted(listing) if listing.kind == kind::POD => {
@@ -97,7 +105,11 @@ impl Logs {
         self.changed = true;
     }
 
-    fn update(&mut self, pod: &Object, tasks: &mut JoinSet<()>) {
+    pub(super) fn pod_uids(&self) -> HashSet<&str> {
+        self.pods.values().filter_map(|pod| pod.uid.as_deref()).collect()
+    }
+
+    fn update(&mut self, pod: &Object, progress: &Progress, tasks: &mut JoinSet<()>) {
         let known = self.pods.remove(&pod.id).filter(|known| known.uid == pod.uid);
         let mut before = known.unwrap_or_default().containers;
         let mut containers = Vec::new();
@@ -114,8 +126,8 @@ impl Logs {
                 stream,
                 position,
             };
-            if let Some((run, ended)) =
-                failure(pod, container).filter(|(run, _)| Some(run.restart) != fetched)
+            let known = fetched.or_else(|| progress.signals.failed_runs.get(&log.run));
+            if let Some((run, ended)) = failure(pod, container).filter(|(run, _)| Some(run.restart) != known)
             {
                 log.fetched = Some(run.restart);
                 let current = matches!(container.state, ContainerState::Terminated(_));
@@ -157,10 +169,11 @@ impl Logs {
             || image == Some("keelwatch")
     }
 
-    pub(super) fn assign_streams(&mut self, tasks: &mut JoinSet<()>) {
+    pub(super) fn assign_streams(&mut self, progress: &Progress, tasks: &mut JoinSet<()>) {
         if !std::mem::take(&mut self.changed) || self.limit == 0 {
             return;
         }
+        let unwatched = std::mem::take(&mut self.unwatched);
         let mut candidates = Vec::new();
         for log in self.pods.values_mut().flat_map(|pod| &mut pod.containers) {
             match log.rank {
@@ -173,9 +186,10 @@ impl Logs {
         let mut unfollowed = candidates.split_off(self.limit.min(candidates.len()));
         unfollowed.iter_mut().filter_map(|log| log.stream.take()).for_each(Stream::stop);
         for log in candidates.into_iter().filter(|log| log.stream.is_none()) {
-            let position = log.position.get_or_insert_default().clone();
-            log.stream =
-                Some(Stream::start(self.reader.clone(), log.run.clone(), log.latest(), position, tasks));
+            let saved = || Position::new(progress.logs.cursors.get(&log.run).into());
+            let position = log.position.get_or_insert_with(saved).clone();
+            let status = (log.run.clone(), log.latest());
+            log.stream = Some(Stream::start(self.reader.clone(), status, position, unwatched, tasks));
         }
         if !unfollowed.is_empty() && self.reported.is_none_or(|time| time.elapsed() >= REPORT_EVERY) {
             self.reported = Some(Instant::now());

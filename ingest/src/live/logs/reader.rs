@@ -4,25 +4,29 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use keelwatch_model::{ContainerRun, LogLine};
+use keelwatch_model::{ContainerRun, LogLine, LogOrigin, Loss, LossReason, Timestamp};
 use kube::api::LogParams;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use crate::Redactor;
+use crate::entry::Entry;
 use crate::live::api::{self, CallError, Lines};
+use crate::live::hub::Observation;
 use crate::live::link::Link;
+use crate::live::output::Room;
 use crate::redact::KeyBlock;
 
 const FETCHES_AT_ONCE: usize = 8;
-/// What is kept of a line that was too long to read to its end.
-const HEAD_BYTES: usize = 4000;
+const PEEK_DEADLINE: Duration = Duration::from_secs(10);
 const WARN_EVERY: Duration = Duration::from_secs(600);
 
 /// What the tasks that read logs share.
 pub(super) struct LogReader {
     pub link: Link,
     pub fetches: Semaphore,
+    /// In the lane of logs.
+    pub room: Room,
     redactor: Redactor,
     warned_forbidden: AtomicBool,
     warned_failing: Mutex<Option<Instant>>,
@@ -39,6 +43,7 @@ impl LogReader {
         Self {
             link,
             fetches: Semaphore::new(FETCHES_AT_ONCE),
+            room: Room::new(),
             redactor,
             warned_forbidden: AtomicBool::new(false),
             warned_failing: Mutex::new(None),
@@ -49,6 +54,26 @@ impl LogReader {
         let params = LogParams { container: Some(run.container.clone()), timestamps: true, ..params };
         let lines = api::log(&self.link.client, &run.namespace, &run.pod, &params).await?;
         Ok(Log { lines, redactor: &self.redactor, block: KeyBlock::Outside })
+    }
+
+    /// The time of the first line in the container's current file.
+    pub(super) async fn oldest(&self, run: &ContainerRun) -> Option<Timestamp> {
+        let params = LogParams { limit_bytes: Some(1024), ..LogParams::default() };
+        let first = async { self.open(run, params).await?.next().await };
+        api::within(PEEK_DEADLINE, first).await.ok().flatten().map(|line| line.at)
+    }
+
+    /// Logs and reports lines that will never be read.
+    pub(super) async fn lost(&self, run: &ContainerRun, reason: LossReason, lines: Option<u64>) {
+        let origin = LogOrigin::Container(run.clone());
+        let what = lines.map_or("may have lost lines".to_owned(), |lines| format!("lost {lines} lines"));
+        let why = match reason {
+            LossReason::BusDown => "its pod ended while the bus was taking no logs",
+            _ => "the kubelet discarded a part of the log while it could not be read",
+        };
+        tracing::warn!("{what} of {}: {why}", origin.key());
+        let loss = Loss { node: None, origin: Some(origin), reason, lines };
+        self.link.send(Observation::Entry(Entry::Loss(loss))).await;
     }
 
     /// Tells of a log that cannot be read, but not once per container: they tend to fail together.
@@ -89,9 +114,7 @@ impl Log<'_> {
             let Ok(at) = time.parse() else { continue };
             let mut text = self.redactor.clean_line(rest, &mut self.block);
             if raw.overflowed() {
-                // Where reading stopped there may be half a credential, which no pattern knows.
-                text.truncate(text.floor_char_boundary(HEAD_BYTES.min(text.len() / 2)));
-                text.push_str(" …");
+                crate::lines::cut_short(&mut text);
             }
             return Ok(Some(LogLine { at, text }));
         }

@@ -1,8 +1,12 @@
 //! The live source against a scripted API server: in memory on a paused clock, and over loopback.
 
+mod bus;
+mod electing;
 mod filters;
 mod logs;
 mod loopback;
+mod pressure;
+mod resuming;
 mod server;
 mod subscriptions;
 mod watching;
@@ -17,6 +21,7 @@ use keelwatch_model::Record;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+use crate::fixtures::time;
 use server::Server;
 
 thread_local! {
@@ -56,6 +61,16 @@ fn source(server: &Server, yaml: &str) -> Source {
     Source::new("c", cluster, &settings(yaml), vec!["*-provisioner".parse().unwrap()])
 }
 
+/// As the kubelet would send it.
+fn log(lines: &[(f64, &str)]) -> Vec<u8> {
+    lines.iter().flat_map(|(at, text)| format!("{} {text}\n", time(*at)).into_bytes()).collect()
+}
+
+/// Lets so many seconds go by, and what is due at their end happen.
+async fn pass(seconds: u64) {
+    tokio::time::sleep(Duration::from_millis(seconds * 1000 + 1)).await;
+}
+
 struct Running(mpsc::Receiver<Record>);
 
 impl Running {
@@ -71,7 +86,7 @@ impl Running {
 
     /// What is sent in the next so many seconds.
     async fn after(&mut self, seconds: u64) -> Vec<Record> {
-        tokio::time::sleep(Duration::from_millis(seconds * 1000 + 1)).await;
+        pass(seconds).await;
         std::iter::from_fn(|| self.0.try_recv().ok()).collect()
     }
 }

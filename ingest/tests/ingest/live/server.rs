@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::{StatusCode, Uri};
+use axum::http::{Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Json, Response};
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::{StreamExt, stream};
@@ -21,6 +22,8 @@ const PAGE: usize = 2;
 pub enum Fault {
     Status(u16),
     Hang,
+    /// Answered, after a tenth of a second.
+    Slow,
 }
 
 #[derive(Default)]
@@ -31,17 +34,30 @@ pub struct Script {
     streams: Vec<(String, UnboundedSender<Vec<u8>>)>,
     /// By pod, and whether it is the previous run's.
     pub logs: HashMap<(&'static str, bool), Vec<u8>>,
-    /// For the requests whose URI holds the text.
-    pub faults: Vec<(&'static str, Fault)>,
+    /// The watch items of objects that have a version, with that and their resource.
+    history: Vec<(u32, String, String)>,
     pub requests: Vec<(Instant, String)>,
 }
 
 #[derive(Clone, Default)]
-pub struct Server(Arc<Mutex<Script>>);
+pub struct Server {
+    script: Arc<Mutex<Script>>,
+    faults: Arc<Mutex<Vec<(&'static str, Fault)>>>,
+}
 
 impl Server {
     pub fn script(&self) -> MutexGuard<'_, Script> {
-        self.0.lock().unwrap()
+        self.script.lock().unwrap()
+    }
+
+    /// The same server with faults of its own, as one client sees it.
+    pub fn another_route(&self) -> Self {
+        Self { script: self.script.clone(), faults: Arc::default() }
+    }
+
+    /// From now on, for the requests whose URI holds the text.
+    pub fn fail(&self, faults: &[(&'static str, Fault)]) {
+        *self.faults.lock().unwrap() = faults.to_vec();
     }
 
     pub fn router(&self) -> Router {
@@ -49,11 +65,22 @@ impl Server {
     }
 
     pub fn put(&self, object: Value) {
+        let key = self.announce("MODIFIED", &object);
+        self.script().objects.insert(key, object);
+    }
+
+    pub fn delete(&self, object: Value) {
+        let key = self.announce("DELETED", &object);
+        self.script().objects.remove(&key);
+    }
+
+    /// Gives the object's resource and name.
+    fn announce(&self, verb: &str, object: &Value) -> (String, String) {
         let resource = object["kind"].as_str().unwrap().to_lowercase() + "s";
-        self.write(&format!("/{resource}"), json!({"type": "MODIFIED", "object": object}).to_string() + "\n");
-        self.script()
-            .objects
-            .insert((resource, object["metadata"]["name"].as_str().unwrap().to_owned()), object);
+        let item = json!({"type": verb, "object": object}).to_string() + "\n";
+        self.write(&format!("/{resource}"), &item);
+        self.script().history.extend(version(object).map(|version| (version, resource.clone(), item)));
+        (resource, object["metadata"]["name"].as_str().unwrap().to_owned())
     }
 
     pub fn get(&self, resource: &str, name: &str) -> Value {
@@ -66,6 +93,22 @@ impl Server {
         object["status"] = serde_json::from_str::<Value>(patch).unwrap()["status"].take();
         self.put(object.clone());
         Json(object).into_response()
+    }
+
+    /// Like the real one, it refuses a write that does not name the version it replaces.
+    fn lease(&self, method: &Method, body: &str) -> Response {
+        let held = self.script().objects.iter().find(|(key, _)| key.0 == "leases").map(|(_, it)| it.clone());
+        if method == Method::GET {
+            return held.map_or_else(|| status(404), |lease| Json(lease).into_response());
+        }
+        let mut lease: Value = serde_json::from_str(body).unwrap();
+        if held.as_ref().and_then(version) != version(&lease) {
+            return status(409);
+        }
+        let next = self.script().version() + 1;
+        lease["metadata"]["resourceVersion"] = next.to_string().into();
+        self.put(lease.clone());
+        Json(lease).into_response()
     }
 
     pub fn remove_unseen(&self, name: &str) {
@@ -103,16 +146,26 @@ impl Server {
     }
 }
 
-async fn answer(State(server): State<Server>, uri: Uri, body: String) -> Response {
+async fn answer(State(server): State<Server>, method: Method, uri: Uri, body: String) -> Response {
     let whole = uri.to_string();
     server.script().requests.push((Instant::now(), whole.clone()));
-    let fault = server.script().faults.iter().find(|(text, _)| whole.contains(text)).map(|(_, fault)| *fault);
+    let fault =
+        server.faults.lock().unwrap().iter().find(|(text, _)| whole.contains(text)).map(|(_, fault)| *fault);
     match fault {
         Some(Fault::Hang) => std::future::pending().await,
-        Some(Fault::Status(code)) => status(code),
-        None if uri.path().ends_with("/status") => server.patch_status(&uri, &body),
-        None => server.script().answer(&uri),
+        Some(Fault::Status(code)) => return status(code),
+        Some(Fault::Slow) => tokio::time::sleep(Duration::from_millis(100)).await,
+        None => {}
     }
+    match uri.path() {
+        path if path.ends_with("/status") => server.patch_status(&uri, &body),
+        path if path.contains("/leases") => server.lease(&method, &body),
+        _ => server.script().answer(&uri),
+    }
+}
+
+fn version(object: &Value) -> Option<u32> {
+    object["metadata"]["resourceVersion"].as_str()?.parse().ok()
 }
 
 fn status(code: u16) -> Response {
@@ -121,6 +174,10 @@ fn status(code: u16) -> Response {
 }
 
 impl Script {
+    fn version(&self) -> u32 {
+        self.history.iter().map(|(version, ..)| *version).max().unwrap_or(1)
+    }
+
     fn answer(&mut self, uri: &Uri) -> Response {
         let query: HashMap<_, _> =
             uri.query().unwrap_or("").split('&').filter_map(|p| p.split_once('=')).collect();
@@ -134,7 +191,18 @@ impl Script {
                     found => found.map(|(_, log)| log.clone()).unwrap_or_default(),
                 }
             }
-            _ if query.contains_key("watch") => Vec::new(),
+            [.., resource] if query.contains_key("watch") => {
+                let from: u32 = query["resourceVersion"].parse().unwrap();
+                let later = self.history.iter().filter(|(version, of, _)| *version > from && of == resource);
+                let items: Vec<u8> = later.flat_map(|(.., item)| item.bytes()).collect();
+                // Longer watches never end, like those on a dead connection.
+                if query["timeoutSeconds"] == "1" {
+                    let end = stream::once(tokio::time::sleep(Duration::from_secs(1))).map(|()| Vec::new());
+                    let chunks = stream::iter([items]).chain(end).map(Ok::<_, Infallible>);
+                    return Body::from_stream(chunks).into_response();
+                }
+                items
+            }
             [.., "namespaces", namespace, resource] => return self.list(resource, Some(namespace), &query),
             _ => return self.list(segments[segments.len() - 1], None, &query),
         };
@@ -158,6 +226,7 @@ impl Script {
         let next = if items.len() > PAGE { (from + PAGE).to_string() } else { String::new() };
         items.truncate(PAGE);
         items.iter_mut().for_each(|item| _ = item.as_object_mut().unwrap().remove("kind"));
-        Json(json!({"metadata": {"resourceVersion": "1", "continue": next}, "items": items})).into_response()
+        let metadata = json!({"resourceVersion": self.version().to_string(), "continue": next});
+        Json(json!({"metadata": metadata, "items": items})).into_response()
     }
 }

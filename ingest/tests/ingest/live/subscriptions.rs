@@ -119,13 +119,13 @@ async fn a_missing_or_forbidden_kind_costs_one_warning_and_is_picked_up_later() 
         [(404, "deploy/crds", &["all of c: "][..]), (403, "grant `list` and `watch`", &[])]
     {
         let server = Server::default();
-        server.script().faults = vec![("/subscriptions", Fault::Status(code))];
+        server.fail(&[("/subscriptions", Fault::Status(code))]);
         let mut serving = Serving::start(&server, "{}", allowing("chat"));
         assert_eq!(serving.after(100).await, known);
         assert!(only("heartbeat", &serving.source.after(0).await).len() > 10);
         let warnings = warnings();
         assert!(warnings.len() == 1 && warnings[0].contains(fix), "{warnings:?}");
-        server.script().faults.clear();
+        server.fail(&[]);
         server.put(subscription("shop", "a", "chat"));
         assert_eq!(serving.after(30).await, ["set shop/a", "all of c: shop/a"]);
     }
@@ -149,14 +149,14 @@ async fn a_status_that_cannot_be_written_is_retried_slowly_and_holds_up_no_other
     let server = Server::default();
     server.put(subscription("shop", "a", "chat"));
     server.put(with(subscription("shop", "b", "chat"), &["spec", "minSeverity"], json!("dire")));
-    server.script().faults = vec![("/a/status", Fault::Status(403))];
+    server.fail(&[("/a/status", Fault::Status(403))]);
     let mut serving = Serving::start(&server, "{}", allowing("chat"));
     assert_eq!(serving.after(100).await, ["set shop/a", "all of c: shop/a"]);
     assert!(status(&server, "b").contains("its spec cannot be read: unknown variant `dire`"));
     let warnings = warnings();
     assert!(warnings.len() == 1 && warnings[0].contains("grant `patch`"), "{warnings:?}");
     assert_eq!(server.requests("/a/status").len(), 7);
-    server.script().faults.clear();
+    server.fail(&[]);
     serving.after(30).await;
     assert!(status(&server, "a").contains("True"));
 }

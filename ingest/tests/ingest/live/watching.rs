@@ -49,22 +49,64 @@ async fn a_watch_that_hangs_is_opened_again() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_listing_that_hangs_or_expires_halfway_is_never_called_complete_and_begins_again() {
+    for fault in [Fault::Hang, Fault::Status(410)] {
+        let server = Server::default();
+        ["a", "b", "c"].into_iter().for_each(|name| server.put(healthy(name)));
+        server.fail(&[("continue=", fault)]);
+        let mut source = Running::start(&server, "{}");
+        let records = source.after(2).await;
+        assert!(!records.iter().map(summary).any(|it| it == "ended Pod" || it == "heartbeat"));
+        server.fail(&[]);
+        let mut pods: Vec<_> = source.after(80).await.iter().map(summary).collect();
+        pods.retain(|it| it.ends_with(" Pod") || it.starts_with("object"));
+        assert_eq!(pods, ["started Pod", "object a", "object b", "object c", "ended Pod"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_that_is_refused_with_410_relists() {
+    let server = Server::default();
+    server.put(healthy("a"));
+    let mut source = Running::start(&server, "{}");
+    source.after(1).await;
+    server.remove_unseen("a");
+    server.fail(&[("/pods?&watch", Fault::Status(410))]);
+    server.close("/pods");
+    let relisted: Vec<_> = source.after(3).await.iter().map(summary).collect();
+    assert_eq!(relisted, ["started Pod", "ended Pod"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_object_that_is_nested_too_deeply_is_read_without_its_depths() {
+    let deep = |name| {
+        with(healthy(name), &["metadata", "managedFields"], (0..200).fold(json!(1), |it, _| json!([it])))
+    };
+    let server = Server::default();
+    [deep("a"), healthy("b")].into_iter().for_each(|pod| server.put(pod));
+    let mut source = Running::start(&server, "{}");
+    assert_eq!(only("object", &source.after(1).await), ["object a", "object b"]);
+    server.put(deep("c"));
+    assert_eq!(only("object", &source.after(1).await), ["object c"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn forbidden_kinds_cost_one_warning_and_are_watched_once_granted() {
     let server = Server::default();
-    server.script().faults = vec![("/nodes", Fault::Status(403)), ("/jobs", Fault::Status(403))];
+    server.fail(&[("/nodes", Fault::Status(403)), ("/jobs", Fault::Status(403))]);
     let mut source = Running::start(&server, "{}");
     let records = source.after(100).await;
     assert_eq!((only("heartbeat", &records).len(), only("started Node", &records).len()), (21, 0));
     let warnings = warnings();
     assert!(warnings.len() == 1 && warnings[0].contains("forbids reading nodes, jobs"), "{warnings:?}");
-    server.script().faults.clear();
+    server.fail(&[]);
     assert_eq!(only("ended Node", &source.after(30).await).len(), 1);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_refusing_server_is_asked_by_one_task_at_growing_intervals() {
     let server = Server::default();
-    server.script().faults = vec![("", Fault::Status(401))];
+    server.fail(&[("", Fault::Status(401))]);
     assert_eq!(Running::start(&server, "{}").after(100).await, []);
     assert_eq!(gaps(&server.requests("")), [1, 2, 4, 8, 16, 30, 30]);
     let warnings = warnings();
@@ -79,14 +121,14 @@ async fn heartbeats_stop_while_the_server_hangs_and_return_with_it() {
     let server = Server::default();
     let mut source = Running::start(&server, "{}");
     source.after(1).await;
-    server.script().faults = vec![("", Fault::Hang)];
+    server.fail(&[("", Fault::Hang)]);
     assert_eq!(source.after(60).await, []);
     assert!(
         warnings()
             .iter()
             .all(|warning| warning.contains("cannot reach the Kubernetes API at https://scripted"))
     );
-    server.script().faults.clear();
+    server.fail(&[]);
     let records = source.after(40).await;
     assert!(records.len() > 3 && records.iter().all(|record| summary(record) == "heartbeat"), "{records:?}");
 }
@@ -94,7 +136,7 @@ async fn heartbeats_stop_while_the_server_hangs_and_return_with_it() {
 #[tokio::test(start_paused = true)]
 async fn a_failing_watch_of_pods_backs_off_and_withholds_heartbeats() {
     let server = Server::default();
-    server.script().faults = vec![("/pods?&watch", Fault::Status(500))];
+    server.fail(&[("/pods?&watch", Fault::Status(500))]);
     assert_eq!(only("heartbeat", &Running::start(&server, "{}").after(100).await), [""; 0]);
     assert_eq!(gaps(&server.requests("/pods?&watch")), [1, 2, 4, 8, 16, 32]);
     let warnings = warnings();

@@ -1,0 +1,145 @@
+use keelwatch_ingest::Lane;
+use keelwatch_model::Record;
+use serde_json::{Value, json};
+
+use super::bus::{Bus, Replica};
+use super::server::{Fault, Server};
+use super::{log, pass, source, warnings};
+use crate::fixtures::{exited, healthy, only, pod, running, summary, time, with};
+
+const SIGNALS_V1: &str = include_str!("../../samples/signals-checkpoint-v1.json");
+const LOGS_V1: &str = include_str!("../../samples/logs-checkpoint-v1.json");
+
+fn at_version(object: Value, version: u32) -> Value {
+    with(object, &["metadata", "resourceVersion"], json!(version.to_string()))
+}
+
+/// What the samples describe: `api` has written two lines, and `job` has failed.
+fn cluster() -> Server {
+    let server = Server::default();
+    server.put(at_version(healthy("api"), 6));
+    let job = pod("job", 2, exited(1, 0.0, 5.0), Value::Null);
+    server.put(at_version(with(job, &["status", "phase"], json!("Failed")), 7));
+    server.script().logs.insert(("job", false), log(&[(4.0, "boom")]));
+    server.script().logs.insert(("api", false), log(&[(1.5, "a"), (1.5, "b")]));
+    server
+}
+
+fn start(server: &Server, bus: &Bus) -> Replica {
+    Replica::start("a", source(server, "{}"), bus)
+}
+
+/// Lines, failed runs and losses.
+fn told(records: &[Record]) -> Vec<String> {
+    ["logs", "failed", "loss"].iter().flat_map(|prefix| only(prefix, records)).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_restart_repeats_no_line_and_no_failed_run_and_skips_none() {
+    let (server, bus) = (cluster(), Bus::default());
+    let first = start(&server, &bus);
+    // Stopped before any checkpoint was due.
+    assert_eq!(told(&bus.after(2).await), ["logs api a|b", "failed job#2 boom"]);
+    first.stop().await;
+    server.script().logs.insert(("api", false), log(&[(1.5, "a"), (1.5, "b"), (1.5, "c"), (900.0, "d")]));
+    let _second = start(&server, &bus);
+    assert_eq!(told(&bus.after(5).await), ["logs api c|d"]);
+    assert_eq!(server.requests("sinceTime=2026-03-01T00%3A00%3A01Z").len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_checkpoint_never_passes_what_the_bus_has_not_accepted() {
+    let (server, bus) = (Server::default(), Bus::default());
+    server.put(healthy("api"));
+    let first = start(&server, &bus);
+    bus.after(9).await;
+    bus.set_down(&[Lane::Signals, Lane::Logs]);
+    server.script().logs.insert(("api", false), log(&[(1.0, "a")]));
+    server.write("/api/log", log(&[(1.0, "a")]));
+    server.script().logs.insert(("job", false), log(&[(4.0, "boom")]));
+    server.put(with(pod("job", 0, exited(1, 0.0, 5.0), Value::Null), &["status", "phase"], json!("Failed")));
+    assert_eq!(bus.after(60).await, []);
+    drop(first);
+    pass(1).await;
+    bus.set_down(&[]);
+    let _second = start(&server, &bus);
+    assert_eq!(told(&bus.after(5).await), ["logs api a", "failed job#0 boom"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn changes_during_a_gap_are_sent_before_the_listing_if_the_server_still_has_them() {
+    let kept = ["object helper", "deleted helper", "deleted job", "started Pod", "object api", "ended Pod"];
+    for (fault, expected) in [("nothing", &kept[..]), ("timeoutSeconds=1&", &kept[3..])] {
+        let (server, bus) = (cluster(), Bus::default());
+        let first = start(&server, &bus);
+        bus.after(6).await;
+        drop(first);
+        server.put(at_version(healthy("helper"), 8));
+        server.delete(at_version(healthy("helper"), 9));
+        server.delete(at_version(server.get("pods", "job"), 10));
+        server.fail(&[(fault, Fault::Status(410))]);
+        let _second = start(&server, &bus);
+        let mut pods: Vec<_> = bus.after(6).await.iter().map(summary).collect();
+        pods.retain(|it| it.ends_with(" Pod") || it.starts_with("object") || it.starts_with("deleted"));
+        assert_eq!(pods, expected);
+        assert_eq!(bus.checkpoint("c/signals")["failed_runs"], json!({}), "a pod that is gone is forgotten");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_container_that_restarted_during_a_gap_has_both_runs_read() {
+    let (server, bus) = (cluster(), Bus::default());
+    bus.store("c/logs", LOGS_V1);
+    let before = log(&[(1.5, "a"), (1.5, "b"), (2.0, "last")]);
+    server.script().logs = [(("api", true), before), (("api", false), log(&[(5.0, "first")]))].into();
+    server.put(pod("api", 1, running(), exited(0, 0.0, 3.0)));
+    let _replica = start(&server, &bus);
+    assert_eq!(told(&bus.after(5).await), ["logs api last", "logs api first"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_first_version_of_the_checkpoints_is_still_written_and_read() {
+    let (server, bus) = (cluster(), Bus::default());
+    let first = start(&server, &bus);
+    pass(6).await;
+    first.stop().await;
+    let mut signals = with(bus.checkpoint("c/signals"), &["at"], json!(time(6.0)));
+    signals["resource_versions"].as_object_mut().unwrap().retain(|path, _| path.ends_with("/pods"));
+    assert_eq!(
+        [signals, bus.checkpoint("c/logs")],
+        [SIGNALS_V1, LOGS_V1].map(|it| it.parse::<Value>().unwrap())
+    );
+
+    let (server, bus) = (cluster(), Bus::default());
+    bus.store("c/signals", SIGNALS_V1);
+    bus.store("c/logs", LOGS_V1);
+    let _second = start(&server, &bus);
+    assert_eq!(told(&bus.after(5).await), [""; 0]);
+    assert_eq!(server.followed(), ["api"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_log_that_had_no_line_yet_is_read_from_before_the_gap() {
+    let (server, bus) = (cluster(), Bus::default());
+    let an_hour_ago = keelwatch_model::Timestamp::now() - std::time::Duration::from_secs(3600);
+    bus.store("c/signals", json!({"version": 1, "at": an_hour_ago}).to_string());
+    let _replica = start(&server, &bus);
+    pass(2).await;
+    assert_eq!(server.requests("sinceSeconds=39").len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_newer_checkpoint_is_refused_by_name_and_a_damaged_one_is_reported() {
+    for (key, name) in [("c/signals", "signals"), ("c/logs", "logs")] {
+        let (server, bus) = (cluster(), Bus::default());
+        bus.store(key, r#"{"version":2}"#);
+        let refusal = start(&server, &bus).failure().await;
+        assert!(refusal.starts_with(&format!("this checkpoint of ingest's {name} has format version 2")));
+        assert_eq!(bus.checkpoint(key), json!({"version": 2}));
+
+        bus.store(key, &LOGS_V1[..20]);
+        let _replica = start(&server, &bus);
+        assert_eq!(told(&bus.after(2).await), ["logs api a|b", "failed job#2 boom"]);
+        assert!(warnings()[0].contains(&format!("`{key}` is not a valid checkpoint")));
+    }
+}
