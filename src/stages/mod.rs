@@ -3,6 +3,7 @@
 mod correlate;
 mod endpoint;
 mod ingest;
+pub mod node;
 mod notify;
 mod scan;
 mod sessions;

@@ -3,6 +3,8 @@
 mod captures;
 mod configuration;
 mod deliver;
+mod node;
+mod node_agent;
 mod on_call;
 mod process;
 mod reloading;

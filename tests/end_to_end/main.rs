@@ -9,6 +9,9 @@ mod kafka;
 mod lab;
 mod live;
 mod mailpit;
+#[path = "../cli/node.rs"]
+mod node;
+mod node_agent;
 mod own_rule;
 #[path = "../cli/process.rs"]
 mod process;

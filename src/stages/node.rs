@@ -1,0 +1,99 @@
+//! The node agent: a node's log files and journal in, logs and heartbeats out. It needs no API server and no rules.
+
+use anyhow::{Context, anyhow};
+use keelwatch_ingest::node::{Agent, Sink};
+use keelwatch_link::Client;
+use keelwatch_model::Record;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::endpoint::OntoBus;
+use super::open_bus;
+use crate::config::Config;
+use crate::failure::Failure;
+use crate::shutdown;
+use crate::telemetry::Telemetry;
+
+/// Runs until SIGTERM or Ctrl-C, or until its records are refused for good. Stopping takes the agent at most 5 s,
+/// and the bus at most 3 s more.
+pub async fn run(config: Config) -> Result<(), Failure> {
+    if !config.bus.uses_kafka() && config.agents.url.is_none() {
+        return Err(Failure::Unusable(anyhow!(
+            "the node agent has nowhere to send; in {}, set `bus.kafka.brokers`, or set `agents.url` and \
+             `agents.token` to reach `keelwatch run`",
+            config.place()
+        )));
+    }
+    let cluster = config.cluster_or(Config::DEFAULT_CLUSTER);
+    let agent = Agent::new(cluster, &config.ingest).map_err(Failure::unusable)?;
+    let client = match config.bus.uses_kafka() {
+        true => None,
+        false => Client::new(&config.agents, &config.file, cluster, agent.node())?,
+    };
+    let stop = shutdown::on_signal()?;
+    outlive_hangups()?;
+    let destination = client.as_ref().map_or("Kafka", Client::url);
+    tracing::info!(
+        "reading the node {} of the cluster {cluster}, and sending to {destination}",
+        agent.node()
+    );
+    if let Some(client) = client {
+        return drive(agent, Route::Endpoint(Box::new(client)), &stop).await;
+    }
+    let telemetry = Telemetry::start()?;
+    let Some(bus) = stop.run_until_cancelled(open_bus(&config.bus)).await.transpose()? else { return Ok(()) };
+    let bus = telemetry.trace(bus);
+    let result = drive(agent, Route::Kafka(OntoBus(bus.publisher()?)), &stop).await;
+    telemetry.close(bus).await;
+    result
+}
+
+/// SIGHUP reloads the other long-running commands, so it must not end this one.
+fn outlive_hangups() -> anyhow::Result<()> {
+    let mut hangups = signal(SignalKind::hangup()).context("cannot handle SIGHUP")?;
+    tokio::spawn(async move {
+        while hangups.recv().await.is_some() {
+            tracing::warn!("the node agent takes a new configuration only when it is restarted");
+        }
+    });
+    Ok(())
+}
+
+async fn drive(agent: Agent, route: Route, stop: &CancellationToken) -> Result<(), Failure> {
+    let (failed, mut failures) = mpsc::channel(1);
+    tokio::select! {
+        () = agent.run(Outlet { route, failed }, stop.clone()) => Ok(()),
+        Some(failure) = failures.recv() => Err(failure),
+    }
+}
+
+enum Route {
+    Kafka(OntoBus),
+    Endpoint(Box<Client>),
+}
+
+/// The agent retries every error for ever, so one that no retry can cure goes to `failed` instead.
+struct Outlet {
+    route: Route,
+    failed: mpsc::Sender<Failure>,
+}
+
+impl Sink for Outlet {
+    type Error = keelwatch_link::Error;
+
+    async fn deliver(&mut self, records: &[Record]) -> Result<(), Self::Error> {
+        let failure = match &mut self.route {
+            Route::Kafka(bus) => match bus.put(records.to_vec()).await {
+                Ok(()) => return Ok(()),
+                Err(error) => error.into(),
+            },
+            Route::Endpoint(client) => match client.deliver(records).await {
+                Err(error) if error.is_final() => Failure::unusable(error),
+                outcome => return outcome,
+            },
+        };
+        let _ = self.failed.send(failure).await;
+        std::future::pending().await
+    }
+}
