@@ -18,7 +18,7 @@ use crate::Redactor;
 const TURN_BYTES: usize = 128 << 10;
 /// What ends a round. A line counts `LINE_BYTES` more than its length, for what it takes in memory.
 const ROUND_BYTES: usize = 2 << 20;
-const LINE_BYTES: usize = 64;
+pub(super) const LINE_BYTES: usize = 64;
 const DISCOVER_EVERY: Duration = Duration::from_secs(1);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
 const HEARTBEAT_EVERY: Duration = Duration::from_secs(10);

@@ -5,6 +5,7 @@
 mod capture;
 mod fixtures;
 mod live;
+mod node;
 mod projection;
 mod redaction;
 mod settings;

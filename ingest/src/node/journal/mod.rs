@@ -4,7 +4,7 @@ mod follow;
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use keelwatch_model::LogLine;
 use keelwatch_settings::Glob;
@@ -12,6 +12,7 @@ use keelwatch_settings::Glob;
 use super::JournalSettings;
 use super::checkpoint::Cursor;
 use super::parse::JournalEntry;
+use super::reader::LINE_BYTES;
 use crate::Redactor;
 use crate::lines::cut_short;
 use crate::redact::KeyBlock;
@@ -19,9 +20,9 @@ use follow::{Follower, Item};
 
 /// How many entries may wait. When they are not taken, journalctl blocks and the journal is the buffer.
 const QUEUE: usize = 64;
-/// The journal's share of a round. A line counts `LINE_BYTES` more than its length.
+const PATIENCE: Duration = Duration::from_millis(30);
+/// The journal's share of a round.
 const ROUND_BYTES: usize = 256 << 10;
-const LINE_BYTES: usize = 64;
 /// Transient units come and go without end.
 const MOST_OPEN_KEYS: usize = 256;
 
@@ -63,13 +64,14 @@ impl Journal {
 
     pub fn read(&mut self) -> Read {
         let (mut read, mut spent, mut taken) = (Read::default(), 0, 0);
+        let began = Instant::now();
         while spent < ROUND_BYTES {
             // A queue that was full has more behind it, which is worth a moment's wait.
-            let wait = Duration::from_millis(if taken >= QUEUE { 10 } else { 0 });
+            let wait = if taken < QUEUE { Duration::ZERO } else { PATIENCE.saturating_sub(began.elapsed()) };
             match self.items.recv_timeout(wait) {
                 Ok(Item::Entry(entry)) => spent += self.take(entry, &mut read),
                 Ok(Item::Gap) => read.gap = true,
-                Err(_) => return read,
+                Err(_) => return Read { more: taken >= 4 * QUEUE, ..read },
             }
             taken += 1;
         }
