@@ -133,5 +133,11 @@ notify:
       #url: "https://wiki.example.com/runbooks/{{ signature }}"
       #topics: ["storage.*"]
 
+  # A dead man's switch, such as healthchecks.io, which raises the alarm when keelwatch stops working.
+  #heartbeat:
+    #url: {env: HEARTBEAT_URL}
+    #every: 1m
+    #clusters: [prod-eu]             # all must be heard from; by default, any one
+
   #shadow: true                      # send nothing; `keelwatch shadow` reports what would have gone out
   #first_day: false                  # by default, faults older than the first start come as one summary

@@ -1,5 +1,7 @@
 //! What people and clusters ask of the notifier.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +55,21 @@ pub enum Request {
         cluster: String,
         subscriptions: Vec<TeamSubscription>,
     },
+    /// The correlator has committed a heartbeat of this cluster's API source. The command's time is the heartbeat's.
+    Pulse {
+        cluster: String,
+    },
+}
+
+impl Request {
+    /// The least time between two pulses of a cluster.
+    pub const PULSE_EVERY: Duration = Duration::from_secs(10);
+    const PULSE_LASTS: Duration = Duration::from_secs(60);
+
+    /// Whether a pulse of this time still says something about `now`.
+    pub fn is_recent(at: Timestamp, now: Timestamp) -> bool {
+        now.duration_since(at).unsigned_abs() <= Self::PULSE_LASTS
+    }
 }
 
 /// Holds back news of the incidents that match, until it expires.

@@ -16,6 +16,11 @@ impl Clock {
         Self { origin: Timestamp::now(), started: Instant::now() }
     }
 
+    #[cfg(test)]
+    pub fn start_at(origin: Timestamp) -> Self {
+        Self { origin, ..Self::start() }
+    }
+
     pub fn now(&self) -> Timestamp {
         self.origin.checked_add(self.started.elapsed()).unwrap_or(Timestamp::MAX)
     }

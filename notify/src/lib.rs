@@ -53,7 +53,7 @@ pub use dedup::{Decision, Reason, Suppression, Verdict};
 pub use destination::Buttons;
 pub use inspect::{Explanation, FailureRow, Stored, TestError, explain, send_test};
 pub use journal::RestoreError;
-pub use notifier::{Call, CommandError, Happening, Notifier, Summary, What};
+pub use notifier::{BrokerAlarm, Call, CommandError, Happening, Notifier, Summary, What};
 pub use outbox::Failure;
 pub use render::terminal;
 pub use settings::Settings;

@@ -5,13 +5,14 @@ mod endpoint;
 mod ingest;
 pub mod node;
 mod notify;
+mod pulses;
 mod scan;
 mod sessions;
 mod supervisor;
 mod ticks;
 
 use anyhow::Context;
-use keelwatch_bus::Bus;
+use keelwatch_bus::{Bus, Outage};
 use keelwatch_link::Endpoint;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch::Sender;
@@ -51,7 +52,13 @@ impl Stages {
         let telemetry = Telemetry::start()?;
         let hangups = signal(SignalKind::hangup()).context("cannot handle SIGHUP")?;
         let shutdown = shutdown::on_signal()?;
-        let Some(bus) = shutdown.run_until_cancelled(open_bus(bus)).await.transpose()? else {
+        let outage = Outage::default();
+        let alerting = reloader.notifiers.as_ref().filter(|_| bus.uses_kafka()).map(Sender::subscribe);
+        let _alarm = alerting
+            .map(|notifiers| notify::watch_brokers(outage.subscribe(), notifiers, &configured))
+            .transpose()?;
+        let opened = shutdown.run_until_cancelled(Bus::open_watched(bus, &outage)).await;
+        let Some(bus) = opened.transpose().map_err(Failure::unusable)? else {
             return Ok(());
         };
         let bus = telemetry.trace(bus);
@@ -70,10 +77,11 @@ impl Stages {
         }
         if let Some(catalogue) = reloader.catalogue.as_ref().filter(|_| self.correlate).map(Sender::subscribe)
         {
-            let (scanner, sessions) = (bus.scanner()?, bus.correlator()?);
+            let (scanner, sessions, control) = (bus.scanner()?, bus.correlator()?, bus.control()?);
             supervisor.start("the scanner", scan::GRACE, |stop| scan::run(scanner, catalogue.clone(), stop));
-            supervisor
-                .start("the correlator", correlate::GRACE, |stop| correlate::run(sessions, catalogue, stop));
+            supervisor.start("the correlator", correlate::GRACE, |stop| {
+                correlate::run(sessions, control, catalogue, stop)
+            });
         }
         if let Some(notifiers) = reloader.notifiers.as_ref().map(Sender::subscribe) {
             let sessions = bus.notifier()?;

@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::Context;
 use keelwatch_bus::{Interrupted, Session, Sessions};
 use keelwatch_model::{Command, Incident};
-use keelwatch_notify::{Buttons, Happening, Notifier, Settings, What};
+use keelwatch_notify::{BrokerAlarm, Buttons, Happening, Notifier, Settings, What};
 use keelwatch_settings::SettingsError;
 use keelwatch_trace::{Delivery, Tracer};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::sessions::serve;
 use crate::output::count;
@@ -37,6 +38,30 @@ impl Notifiers {
         Buttons::new(&settings, file)?;
         Ok(Self { settings, file: file.to_owned() })
     }
+}
+
+/// Alerts directly about a long `outage` of the brokers. It needs no session, so it also works while the bus
+/// is being opened and on a replica that stands by.
+pub fn watch_brokers(
+    mut outage: watch::Receiver<Option<Instant>>,
+    mut notifiers: watch::Receiver<Arc<Notifiers>>,
+    cluster: &str,
+) -> Result<AbortOnDropHandle<()>, SettingsError> {
+    let current = notifiers.borrow_and_update().clone();
+    let mut alarm = BrokerAlarm::new(&current.settings, &current.file, cluster)?;
+    Ok(AbortOnDropHandle::new(tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                () = alarm.watch(&mut outage) => {}
+                Ok(()) = notifiers.changed() => {
+                    let next = notifiers.borrow_and_update().clone();
+                    if let Err(error) = alarm.reload(&next.settings, &next.file) {
+                        tracing::error!("the alert about lost brokers keeps its old settings: {error}");
+                    }
+                }
+            }
+        }
+    })))
 }
 
 pub async fn run(
@@ -124,6 +149,7 @@ impl Stage {
 
     async fn commit(&mut self) -> Result<(), Interrupted> {
         self.session.commit(self.notifier.take_changes()).await?;
+        self.buttons.confirm();
         let tracer = self.session.tracer();
         self.notifier.take_happenings().iter().for_each(|happening| trace(&tracer, happening));
         Ok(())
@@ -197,7 +223,23 @@ mod tests {
         timeout(Duration::from_secs(60), reconnected).await.unwrap();
         slack.socket_mode().press(&alert, "Silence", "night-shift");
         message_with(&slack, "night-shift").await;
+        let confirmed = async {
+            while slack.socket_mode().unacknowledged() > 0 {
+                sleep(GLANCE).await;
+            }
+        };
+        timeout(Duration::from_secs(60), confirmed).await.unwrap();
         stop.cancel();
         stage.await.unwrap().unwrap();
+    }
+
+    #[tokio::test]
+    async fn lost_brokers_are_announced_and_closed_with_no_bus() {
+        let slack = Slack::start().await;
+        let (outage, since) = watch::channel(Some(Instant::now() - Duration::from_secs(120)));
+        let _alarm = watch_brokers(since, watch::channel(notifiers(&slack, "")).1, "eu").unwrap();
+        message_with(&slack, "cannot reach Kafka").await;
+        outage.send(None).unwrap();
+        message_with(&slack, "RESOLVED").await;
     }
 }

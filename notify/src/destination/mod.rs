@@ -7,6 +7,7 @@ mod http;
 mod pagerduty;
 mod secrets;
 mod slack;
+mod switch;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use keelwatch_settings::Located;
 use egress::Egress;
 pub(crate) use secrets::Secrets;
 pub use slack::Buttons;
+pub(crate) use switch::Switch;
 
 use crate::Settings;
 use crate::dedup::Style;

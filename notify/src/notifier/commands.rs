@@ -18,7 +18,9 @@ pub struct CommandError(String);
 impl Notifier {
     /// Carries out a command. The messages that it calls for are queued by the next [`deliver`](Self::deliver).
     pub fn command(&mut self, Command { at, by, request }: &Command) -> Result<(), CommandError> {
-        self.review_at = Some(Instant::now());
+        if !matches!(request, Request::Pulse { .. }) {
+            self.review_at = Some(Instant::now());
+        }
         let (teams, journal) = (&mut self.setting.router.teams, &mut self.journal);
         match request {
             Request::Acknowledge { incident, escalation } => {
@@ -34,6 +36,10 @@ impl Notifier {
             }
             Request::AllSubscriptions { cluster, subscriptions } => {
                 teams.replace(cluster, subscriptions, journal)
+            }
+            Request::Pulse { cluster } => {
+                self.setting.switch.iter_mut().for_each(|switch| switch.hear(cluster, *at));
+                Ok(())
             }
         }
         .map_err(CommandError)

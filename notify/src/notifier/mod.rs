@@ -1,7 +1,9 @@
 //! The stage itself: route, deduplicate, queue, send, record.
 
+mod alarm;
 mod commands;
 mod happenings;
+mod heartbeat;
 mod setting;
 #[cfg(test)]
 mod tests;
@@ -12,6 +14,7 @@ use keelwatch_model::{Incident, StateChange};
 use keelwatch_settings::SettingsError;
 use tokio::time::Instant;
 
+pub use alarm::BrokerAlarm;
 pub use commands::CommandError;
 pub use happenings::{Call, Happening, What};
 use setting::Setting;
@@ -199,6 +202,7 @@ impl Notifier {
             {
                 return;
             }
+            self.setting.ping();
             let turn = if self.setting.shadow { None } else { self.outbox.start(&self.ledger) };
             let wake = turn.into_iter().chain(self.review_at).fold(self.expire_at, Instant::min);
             tokio::select! {
@@ -209,6 +213,7 @@ impl Notifier {
                         return;
                     }
                 }
+                () = self.setting.ping_ended() => {}
                 () = tokio::time::sleep_until(wake) => {}
             }
             if self.expire_at <= Instant::now() {
@@ -225,6 +230,7 @@ impl Notifier {
         {
             self.settle(answer, Duration::MAX);
         }
+        self.setting.finish_ping().await;
     }
 
     /// Sends until the outbox is empty, for a driver with no store: changes are discarded. Once a receiver

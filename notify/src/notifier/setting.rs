@@ -5,7 +5,7 @@ use keelwatch_settings::SettingsError;
 use tokio::time::Instant;
 
 use super::Notifier;
-use crate::destination::{self, Connected};
+use crate::destination::{self, Connected, Switch};
 use crate::first_day::Start;
 use crate::health::Health;
 use crate::ledger::Context;
@@ -18,6 +18,7 @@ pub(super) struct Setting {
     pub router: Router,
     pub silences: Silences,
     pub health: Health,
+    pub switch: Option<Switch>,
     pub shadow: bool,
     /// Whether incidents come as they happen.
     pub live: bool,
@@ -27,7 +28,7 @@ pub(super) struct Setting {
 
 impl Setting {
     pub fn at(&self, now: Timestamp) -> Context<'_> {
-        let Self { router, silences, health, shadow, live, first_day, start } = self;
+        let Self { router, silences, health, shadow, live, first_day, start, switch: _ } = self;
         Context {
             router,
             silences,
@@ -44,10 +45,10 @@ impl Notifier {
     /// Takes new settings, and keeps its state and the messages that wait. On an error nothing changes.
     pub fn reload(&mut self, settings: &Settings, file: &str) -> Result<(), SettingsError> {
         settings.check(file)?;
-        self.configure(
-            settings,
-            destination::connect_all(settings).map_err(|mistake| mistake.in_file(file))?,
-        );
+        let receivers = destination::connect_all(settings).map_err(|mistake| mistake.in_file(file))?;
+        let switch = settings.heartbeat.as_ref().map(Switch::new).transpose();
+        self.setting.switch = switch.map_err(|mistake| mistake.in_file(file))?;
+        self.configure(settings, receivers);
         Ok(())
     }
 

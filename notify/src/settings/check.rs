@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use keelwatch_settings::{Glob, Located, SettingsError, did_you_mean};
 
-use super::{Settings, Subscription, destinations};
+use super::{Heartbeat, Settings, Subscription, destinations};
 
 const SHORTEST_REMINDER: Duration = Duration::from_secs(60);
 
@@ -52,6 +52,7 @@ impl Settings {
                 require(every.0 >= SHORTEST_REMINDER, every.line, "`remind_every` must be `1m` or more")?;
             }
         }
+        self.heartbeat.iter().try_for_each(Heartbeat::check)?;
         self.teams.iter().try_for_each(|policy| self.check_names("`teams`", &policy.receivers))
     }
 

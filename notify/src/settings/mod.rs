@@ -2,6 +2,7 @@
 
 mod check;
 mod destinations;
+mod heartbeat;
 mod link;
 pub(crate) mod policy;
 mod receiver;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 
 pub(crate) use check::Mistake;
 pub(crate) use destinations::Kind;
+pub use heartbeat::Heartbeat;
 pub use link::Link;
 pub use policy::{Policy, Refusal};
 pub use receiver::*;
@@ -36,19 +38,22 @@ pub struct Settings {
     pub shadow: bool,
     /// Gather the faults that are older than the first start into a summary, and page nobody for them.
     pub first_day: bool,
+    /// A dead man's switch to ping.
+    pub heartbeat: Option<Heartbeat>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let (receivers, subscriptions, teams, links) = Default::default();
-        Self { receivers, subscriptions, teams, links, shadow: false, first_day: true }
+        Self { receivers, subscriptions, teams, links, shadow: false, first_day: true, heartbeat: None }
     }
 }
 
 impl Settings {
     /// Every file that the settings name.
     pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
-        self.receivers.values_mut().flat_map(|receiver| receiver.value.paths_mut()).collect()
+        let of_receivers = self.receivers.values_mut().flat_map(|receiver| receiver.value.paths_mut());
+        of_receivers.chain(self.heartbeat.iter_mut().flat_map(Heartbeat::paths_mut)).collect()
     }
 }
 

@@ -6,6 +6,7 @@
 mod decisions;
 mod destinations;
 mod email;
+mod heartbeat;
 mod incidents;
 mod policy;
 mod secrets;

@@ -7,6 +7,7 @@ use keelwatch_model::{Command, Matchers, Request, Silence, Timestamp};
 use keelwatch_settings::{Located, SettingsError};
 use serde_json::Value;
 use tokio::sync::mpsc::{self, Receiver, Sender};
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
 use super::api::Api;
@@ -23,9 +24,13 @@ const MOST_WAITING: usize = 256;
 pub struct Buttons {
     unstarted: Vec<Socket>,
     running: JoinSet<()>,
-    sender: Sender<Command>,
-    pressed: Receiver<Command>,
+    sender: Sender<Pressed>,
+    pressed: Receiver<Pressed>,
+    unconfirmed: Vec<oneshot::Sender<()>>,
 }
+
+/// A press, and the way to say that it has been stored.
+pub(super) type Pressed = (Command, oneshot::Sender<()>);
 
 impl Buttons {
     /// Reads the app tokens of the settings, which came from `file`. It contacts nobody.
@@ -39,7 +44,7 @@ impl Buttons {
             unstarted.extend(socket.filter(is_new));
         }
         let (sender, pressed) = mpsc::channel(MOST_WAITING);
-        Ok(Self { unstarted, running: JoinSet::new(), sender, pressed })
+        Ok(Self { unstarted, running: JoinSet::new(), sender, pressed, unconfirmed: Vec::new() })
     }
 
     /// Waits for a press, for ever if no receiver has buttons. The first call connects. Cancel-safe.
@@ -47,7 +52,15 @@ impl Buttons {
         for socket in self.unstarted.drain(..) {
             self.running.spawn(socket.run(self.sender.clone()));
         }
-        self.pressed.recv().await.expect("the channel is open while `sender` lives")
+        let (command, stored) = self.pressed.recv().await.expect("the channel is open while `sender` lives");
+        self.unconfirmed.push(stored);
+        command
+    }
+
+    /// Says that the presses so far have been stored. Only then does Slack show them as taken.
+    pub fn confirm(&mut self) {
+        // A connection that has stopped waiting has nobody left to tell.
+        self.unconfirmed.drain(..).for_each(|stored| _ = stored.send(()));
     }
 }
 

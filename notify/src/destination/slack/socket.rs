@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::{SinkExt, StreamExt};
-use keelwatch_model::Command;
 use reqwest::header::{CONNECTION, SEC_WEBSOCKET_ACCEPT, SEC_WEBSOCKET_KEY, SEC_WEBSOCKET_VERSION, UPGRADE};
 use reqwest::{Upgraded, Url};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::Sender;
+use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message as Frame;
@@ -16,7 +16,7 @@ use tokio_tungstenite::tungstenite::handshake::{client::generate_key, derive_acc
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 use super::api::Api;
-use super::buttons::commands;
+use super::buttons::{Pressed, commands};
 use crate::destination::egress::Egress;
 use crate::destination::http::explain;
 use crate::destination::{Outcome, Secrets};
@@ -49,7 +49,7 @@ impl From<String> for Lost {
 }
 
 impl Socket {
-    pub async fn run(self, pressed: Sender<Command>) {
+    pub async fn run(self, pressed: Sender<Pressed>) {
         let backoff = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(250))
             .with_max_delay(Duration::from_secs(30))
@@ -71,7 +71,7 @@ impl Socket {
     }
 
     /// Ends well if Slack asks for a new connection.
-    async fn session(&self, pressed: &Sender<Command>, on_steady: impl FnOnce()) -> Result<(), Lost> {
+    async fn session(&self, pressed: &Sender<Pressed>, on_steady: impl FnOnce()) -> Result<(), Lost> {
         let connection = timeout(self.deadline, self.open()).await;
         let connection = connection.map_err(|_| format!("no answer within {:?}", self.deadline))??;
         let began = Instant::now();
@@ -126,7 +126,7 @@ impl Socket {
             .await)
     }
 
-    async fn listen(&self, mut connection: Connection, pressed: &Sender<Command>) -> Result<(), String> {
+    async fn listen(&self, mut connection: Connection, pressed: &Sender<Pressed>) -> Result<(), String> {
         loop {
             let Frame::Text(text) = self.receive(&mut connection).await? else { continue };
             let frame: Value = serde_json::from_str(&text).unwrap_or_default();
@@ -139,7 +139,12 @@ impl Socket {
                 _ => {}
             }
             for command in commands(&frame["payload"]) {
-                pressed.send(command).await.map_err(|error| error.to_string())?;
+                let (stored, confirmation) = oneshot::channel();
+                pressed.send((command, stored)).await.map_err(|error| error.to_string())?;
+                let confirmed = timeout(self.deadline, confirmation).await.is_ok_and(|word| word.is_ok());
+                if !confirmed {
+                    return Err("a press could not be stored in time".into());
+                }
             }
             // Slack repeats an envelope that is not acknowledged, even one that means nothing here.
             if let Some(id) = frame["envelope_id"].as_str() {

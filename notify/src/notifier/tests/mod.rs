@@ -1,7 +1,9 @@
 //! Timelines on a paused clock, with scripted destinations.
 
+mod alarm;
 mod durability;
 mod failing;
+mod failover;
 mod first_day;
 mod floods;
 #[path = "../../../tests/notify/incidents.rs"]

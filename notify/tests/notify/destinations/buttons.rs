@@ -29,6 +29,12 @@ pub fn listener(keys: &str) -> Buttons {
 }
 
 pub async fn pressed(buttons: &mut Buttons) -> Command {
+    let command = unconfirmed(buttons).await;
+    buttons.confirm();
+    command
+}
+
+async fn unconfirmed(buttons: &mut Buttons) -> Command {
     tokio::time::timeout(Duration::from_secs(120), buttons.next()).await.expect("a press arrives")
 }
 
@@ -72,6 +78,21 @@ async fn presses_become_commands_and_every_envelope_is_acknowledged() {
     assert_eq!(silence.matchers.incidents, ["a"]);
     until(|| socket.unacknowledged() == 0).await;
     assert_eq!(socket.connections(), 1);
+}
+
+#[tokio::test]
+async fn a_press_that_was_not_stored_is_not_acknowledged_and_reaches_the_next_owner() {
+    let (slack, message) = posted().await;
+    let (socket, mut crashing) = (slack.socket_mode(), listener(&app(&slack.api_url())));
+    socket.press(&message, "Acknowledge", "alice");
+    unconfirmed(&mut crashing).await;
+    tokio::time::sleep(Duration::from_millis(300)).await;
+    drop(crashing);
+    assert_eq!(socket.unacknowledged(), 1);
+
+    let mut successor = listener(&app(&slack.api_url()));
+    assert_eq!(pressed(&mut successor).await.by, "alice");
+    until(|| socket.unacknowledged() == 0).await;
 }
 
 #[tokio::test]
