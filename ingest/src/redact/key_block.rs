@@ -14,8 +14,11 @@ pub(crate) enum KeyBlock {
 const PATIENCE: u8 = 5;
 
 impl KeyBlock {
+    /// Just after a line of a key.
+    pub(crate) const ENTERED: Self = Self::Inside(PATIENCE);
+
     /// The key material in the log's next line.
-    pub(super) fn advance(&mut self, line: &str) -> Vec<Range<usize>> {
+    pub(crate) fn advance(&mut self, line: &str) -> Vec<Range<usize>> {
         if line.contains("PRIVATE KEY") && line.contains("-----") {
             let open = line.rfind("-----BEGIN ") > line.rfind("-----END ");
             *self = if open { Self::Inside(PATIENCE) } else { Self::Outside };
