@@ -44,6 +44,11 @@ ingest:
     #exclude: {purpose: load-test}
   #logs:
     #max_streams: 100                # containers whose logs are followed at once
+  #lease:                            # for several replicas, of which one ingests; needs deploy/lease-rbac.yaml
+    #enabled: true
+    #name: keelwatch-ingest
+    #namespace: keelwatch            # by default the pod's own
+    #duration: 10s
 
   # Passwords, tokens and keys are always redacted. These patterns are redacted as well.
   #redact:

@@ -10,5 +10,6 @@ mod process;
 mod reloading;
 mod replay;
 mod running;
+mod stopping;
 mod trying_out;
 mod workspace;

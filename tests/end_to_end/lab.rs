@@ -4,22 +4,32 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::process::wait_for;
 use crate::{output_of, provided};
 
 /// The lab has this image from its start.
 pub const BUSYBOX: &str = "lab.local/busybox:1";
 
+const CLUSTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/cluster");
+
+/// Has a clone for each [`Namespace`], that is, for each test that is using the API server.
+static USERS: LazyLock<Mutex<Arc<()>>> = LazyLock::new(Mutex::default);
+
 pub struct Namespace {
     pub name: String,
     manifest: PathBuf,
+    user: Arc<()>,
 }
 
 impl Namespace {
     pub fn create(name: &str, folder: &Path) -> Self {
-        let namespace = Self { name: name.into(), manifest: folder.join("manifest.json") };
+        let user = USERS.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let namespace = Self { name: name.into(), manifest: folder.join("manifest.json"), user };
         namespace.kubectl(&["create", "namespace", name]);
         // Until then every pod is refused, which would be a fault of its own.
         namespace.kubectl(&["wait", "--for=create", "serviceaccount/default", "--timeout=2m"]);
@@ -30,6 +40,25 @@ impl Namespace {
         let mut kubectl = Command::new("kubectl");
         kubectl.args(["--kubeconfig", &kubeconfig(), "--namespace", &self.name]);
         output_of(kubectl.arg("--cache-dir").arg(self.manifest.with_file_name("kubectl")).args(arguments))
+    }
+
+    /// A kubeconfig that has only the roles that are bound to `user`.
+    pub fn kubeconfig_as(&self, user: &str) -> String {
+        let config = self.kubectl(&["config", "view", "--raw", "--flatten", "-o", "json"]);
+        let mut config: Value = serde_json::from_str(&config).expect("kubectl prints JSON");
+        for entry in config["users"].as_array_mut().into_iter().flatten() {
+            entry["user"]["as"] = user.into();
+        }
+        config.to_string()
+    }
+
+    /// Waits until no other test has a namespace, and lets none make one until the server is back.
+    pub fn restart_api_server(&self) {
+        let _alone = wait_for("the other tests to finish", Duration::from_secs(3600), || {
+            let users = USERS.lock().unwrap_or_else(PoisonError::into_inner);
+            (Arc::strong_count(&self.user) == 2).then_some(users)
+        });
+        output_of(Command::new(CLUSTER).arg("restart-api"));
     }
 
     pub fn apply(&self, object: &Value) {
@@ -79,5 +108,5 @@ pub fn add_dead_host(host: &str) {
 
 /// Puts an image of that name on the node, as a pull would.
 pub fn supply_image(image: &str) {
-    output_of(Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/cluster")).args(["image", image]));
+    output_of(Command::new(CLUSTER).args(["image", image]));
 }

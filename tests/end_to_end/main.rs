@@ -16,6 +16,7 @@ mod own_rule;
 #[path = "../cli/process.rs"]
 mod process;
 mod receivers;
+mod restarts;
 mod subscriptions;
 mod traces;
 

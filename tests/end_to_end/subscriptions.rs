@@ -42,13 +42,7 @@ fn restricted_kubeconfig(namespace: &Namespace) -> String {
             "teams",
         ]);
     }
-    let mut config: Value =
-        serde_json::from_str(&namespace.kubectl(&["config", "view", "--raw", "--flatten", "-o", "json"]))
-            .expect("kubectl prints JSON");
-    for user in config["users"].as_array_mut().into_iter().flatten() {
-        user["user"]["as"] = "teams".into();
-    }
-    config.to_string()
+    namespace.kubeconfig_as("teams")
 }
 
 /// All that was sent to the channel with this ID.
