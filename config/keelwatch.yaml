@@ -44,6 +44,10 @@ ingest:
     #exclude: {purpose: load-test}
   #logs:
     #max_streams: 100                # containers whose logs are followed at once
+  #node:                             # what `keelwatch ingest --node` reads
+    #checkpoint_file: /var/lib/keelwatch/node.json
+    #budget: {lines_per_second: 5000, burst: 50000}   # of each container
+    #journal: {directory: /var/log/journal}
   #lease:                            # for several replicas, of which one ingests; needs deploy/lease-rbac.yaml
     #enabled: true
     #name: keelwatch-ingest

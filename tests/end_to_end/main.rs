@@ -5,6 +5,7 @@ mod destinations;
 mod fault_run;
 mod faults;
 mod in_cluster;
+mod journal;
 mod kafka;
 mod lab;
 mod live;
