@@ -7,7 +7,7 @@ shared:
     severity: info
     clears: {when: quiet, for: 15m}
     progress: true
-    summary: "{lines} lines lost"
+    summary: "{lines} lines of {writers} lost"
   steps:
     - &joined {on: Node/node-1, state: ready}
     - &runs {agent: true}

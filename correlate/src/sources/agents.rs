@@ -131,6 +131,7 @@ impl Agents {
                 text: format!("Nothing has come from the agent on {name} since {:.0}", agent.heard),
                 since: Some(agent.expected_since(&about, clock, graph)),
                 fields: [("node".to_owned(), name.clone())].into(),
+                ..Verdict::default()
             };
             Report { of: ObjectRef::cluster_scoped(AGENT, name), about, verdict }
         };
