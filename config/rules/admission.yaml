@@ -14,6 +14,16 @@ shared:
     advice: |
       Raise quota {quota}, free some of it, or ask for less than {requested}. A rollout needs room for its extra pods.
       $ kubectl -n {namespace} describe resourcequota {quota}
+  full: &full
+    role: hint
+    settle: 2m
+    blame: itself
+    explains:
+      - {signature: workload.not-ready/missing-pods, via: quotas}
+    summary: "quota {name} has no room"
+    advice: |
+      Raise quota {name}, or free some of it.
+      $ kubectl -n {namespace} describe resourcequota {name}
   unstated: &unstated
     blame: "ResourceQuota/{namespace}/{quota}"
     title: "Quota {namespace}/{quota} refuses pods that do not state {unstated}"
@@ -36,6 +46,9 @@ shared:
       $ kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations
   steps:
     - &create {on: ReplicaSet/shop/web-5d8f7c9b6, event: FailedCreate}
+    - &short {on: Deployment/shop/web, set: {spec: {replicas: 2}, status: {replicas: 0}}}
+    - &no-claim {state: unscheduled, event: FailedScheduling, text: '0/3 nodes are available: persistentvolumeclaim "data" not found.'}
+    - &calls-ledger {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_HOST, value: ledger}]}]}}}
     - &created {at: 3m, state: ready}
     - &over-cpu
       <<: *create
@@ -357,3 +370,77 @@ rules:
       - misses: a quota is used up
         given: [*over-cpu]
         run_for: 1m
+
+  - <<: *full
+    name: admission.quota-cpu/full
+    when:
+      - {from: analysis, analysis: full-quota, reason: cpu}
+    title: "Quota {object} has no CPU left"
+    cases:
+      - fires: a workload is short of pods, with no event
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {requests.cpu: "2"}, used: {requests.cpu: "2000m"}}}}, *short]
+        run_for: 4m
+        expect: {object: ResourceQuota/shop/team}
+      - misses: there is room
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {requests.cpu: "2"}, used: {requests.cpu: "1900m"}}}}, *short]
+        run_for: 4m
+
+  - <<: *full
+    name: admission.quota-memory/full
+    when:
+      - {from: analysis, analysis: full-quota, reason: memory}
+    title: "Quota {object} has no memory left"
+    cases:
+      - fires: a workload is short of pods, with no event
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {limits.memory: "1Gi"}, used: {limits.memory: "1024Mi"}}}}, *short]
+        run_for: 4m
+        expect: {object: ResourceQuota/shop/team}
+      - misses: nothing is short of pods
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {limits.memory: "1Gi"}, used: {limits.memory: "1Gi"}}}}, {state: ready}]
+        run_for: 4m
+
+  - <<: *full
+    name: admission.quota-pods/full
+    when:
+      - {from: analysis, analysis: full-quota, reason: pods}
+    title: "Quota {object} allows no more pods"
+    cases:
+      - fires: a workload is short of pods, with no event
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {count/pods: "5"}, used: {count/pods: "5"}}}}, *short]
+        run_for: 4m
+        expect: {object: ResourceQuota/shop/team}
+      - misses: there is room
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {count/pods: "5"}, used: {count/pods: "4"}}}}, *short]
+        run_for: 4m
+
+  - <<: *full
+    name: admission.quota-storage/full
+    when:
+      - {from: analysis, analysis: full-quota, reason: storage}
+    explains:
+      - {signature: storage.claim-missing, except: storage.claim-missing/unusable, via: quotas}
+    title: "Quota {object} has too little storage left"
+    cases:
+      - fires: a claim is missing, and could not take any free volume
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {requests.storage: "1Gi"}, used: {requests.storage: "0"}}}}, {on: PersistentVolume/disk, set: {spec: {capacity: {storage: 5Gi}}, status: {phase: Available}}}, *no-claim]
+        run_for: 4m
+        expect: {object: ResourceQuota/shop/team}
+      - misses: a free volume would fit
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {requests.storage: "1Gi"}, used: {requests.storage: "0"}}}}, {on: PersistentVolume/disk, set: {spec: {capacity: {storage: 1Gi}}, status: {phase: Available}}}, *no-claim]
+        run_for: 4m
+
+  - <<: *full
+    name: admission.quota-services/full
+    when:
+      - {from: analysis, analysis: full-quota, reason: services}
+    explains:
+      - {signature: network.address-mismatch/no-service, via: quotas}
+    title: "Quota {object} allows no more Services"
+    cases:
+      - fires: a workload that others call has no Service
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {services: "1"}, used: {services: "1"}}}}, {on: Service/shop/web}, {on: Pod/shop/ledger-1, state: ready}, *calls-ledger]
+        run_for: 4m
+        expect: {object: ResourceQuota/shop/team}
+      - misses: nothing lacks a Service
+        given: [{on: ResourceQuota/shop/team, set: {status: {hard: {services: "1"}, used: {services: "1"}}}}, {state: ready}]
+        run_for: 4m

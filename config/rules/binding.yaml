@@ -5,6 +5,10 @@ shared:
     settle: 90s
     clears: {when: healthy}
     blame: itself
+  unshown: &unshown
+    advice: |
+      kubectl describe does not show what a Pending claim asks for. Compare its size, access modes and selector with {volume}.
+      $ kubectl -n {namespace} get pvc {name} -o yaml
   # Volumes that a provisioner made for other claims were never on offer.
   provisioned: &provisioned '^Volume pvc-[0-9a-f-]{36} '
   scheduler: &scheduler
@@ -105,6 +109,36 @@ rules:
           - *no-class
         run_for: 2m
         expect: {cause: storage.class-missing}
+
+  - <<: [*unshown, *claim]
+    name: storage.no-volume-capacity/likely
+    when:
+      - {from: analysis, analysis: no-fitting-volume, reason: likely-capacity, except: *provisioned}
+    title: "Volume {volume} is probably too small for claim {object}"
+    summary: "volume {volume} is free, and does not fit"
+    cases:
+      - fires: the claim's request is not shown
+        given: [&undescribed {<<: *data, set: {spec: {storageClassName: manual}}}, *disk]
+        snapshot: true
+        expect: {says: probably}
+      - misses: the request is shown, and fits
+        given: [*data, *disk]
+        snapshot: true
+        expect: {cause: storage.claim-pending}
+
+  - <<: [*unshown, *claim]
+    name: storage.no-volume-access-mode/likely
+    when:
+      - {from: analysis, analysis: no-fitting-volume, reason: likely-access-mode, except: *provisioned}
+    title: "Volume {volume} is read-only, and claim {object} probably asks to write"
+    summary: "volume {volume} is free, and read-only"
+    cases:
+      - fires: the only free volume is read-only
+        given: [*undescribed, *disk, {on: PersistentVolume/disk-a, set: {spec: {accessModes: [ReadOnlyMany]}}}]
+        snapshot: true
+      - misses: it can be written
+        given: [*undescribed, *disk]
+        snapshot: true
 
   - <<: *claim
     name: storage.no-volume-selector

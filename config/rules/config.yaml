@@ -273,6 +273,8 @@ rules:
 
   - <<: *container
     name: config.invalid
+    # kubectl may print the reason without its message, beside an event that has it.
+    vague: true
     when:
       - {from: waiting, reason: CreateContainerConfigError}
       - {from: event, kind: Pod, reason: Failed, text: 'Error: (?:failed to sync \w+ cache|services have not yet been read)'}

@@ -14,8 +14,27 @@ shared:
     when: [{from: log}]
     count: {times: 2, within: 10m}
     clears: {when: healthy, or_quiet: 6m}
-    # A container that crashes is judged by its last words.
-    excused_by: [{signature: workload.crash-loop, same: [container]}]
+    excused_by:
+      # A container that crashes is judged by its last words.
+      - {signature: workload.crash-loop, same: [container]}
+      # With such a probe it would be unready, whatever it logged.
+      - {signature: [probe.wrong-port/disagrees, probe.wrong-protocol], except: "*/spec"}
+  # A ready pod that keeps logging such a line may be doing its job all the same, so this opens nothing.
+  serving: &serving
+    role: effect
+    family: serving
+    when: [{from: log}]
+    count: {times: 3, within: 5m}
+    clears: {when: quiet, for: 2m}
+    caused_by: []
+  # A database's own log tells of its clients' mistakes, and any server's of its users'.
+  turned-away: &turned-away
+    <<: *serving
+    role: hint
+    family: turned-away
+    count: {times: 2, within: 5m}
+    clears: {when: quiet, for: 10m}
+    except: '\[(?:Note|Warning)\]|(?:FATAL|ERROR):  |401 Unauthorized|[Ii]nvalid (?:credentials|username or password)'
   callee: &callee
     - &its-pods {signature: "*", except: "unknown.*", via: [address, backends], began_within: 10m}
     - {signature: "*", except: "unknown.*", via: [address, backends, workload], began_within: 10m}
@@ -37,7 +56,7 @@ shared:
   read-only: &read-only
     text:
       - 'in a read-only transaction|[Cc]annot execute statement in a READ ONLY transaction'
-      - 'write against a read.only (?:replica|slave)|running with the --(?:super-)?read-only option'
+      - 'write against a read.only (?:replica|slave)|running with the --(?:super-)?read-only option|Connection is read-only'
       - 'NotWritablePrimary|not master and slaveOk|read-only-allow-delete|read-only / allow delete'
     same_cause: "{callee}"
     caused_by: *callee
@@ -49,7 +68,7 @@ shared:
   connections-exhausted: &connections-exhausted
     text:
       - 'too many clients already|remaining connection slots are reserved|no more connections allowed'
-      - '[Tt]oo many connections|max_user_connections|max number of clients reached'
+      - '[Tt]oo many connections|max_user_connections|max number of clients reached|ER_CON_COUNT_ERROR'
     same_cause: "{callee}"
     caused_by: *callee
     title: "{workload_kind} {namespace}/{workload} finds no free connection at {address|its database}"
@@ -108,6 +127,8 @@ shared:
     - 'Communications link failure|could not connect to server|Error connecting to Redis|not possible to connect to the redis server|:[0-9]+ - no response'
     - 'ServerSelection(?:Timeout)?Error|server selection (?:error|timeout)|MongoTimeoutException'
     - '(?:Broker|Node) may not be available|NoBrokersAvailable|run out of available brokers|brokers are down'
+    - '(?:No instances available for|No servers available for service:|available server for client:|not contain an instance for the service) (?<host>[\w.-]*\w)'
+    - 'UnableToConnect on (?<host>[\w.-]+):(?<port>[0-9]+)'
     - 'no healthy upstream|upstream connect error|code = Unavailable desc = (?:connection error|last connection error|all SubConns)'
     - '(?:[Ww]aiting for|(?:annot|an''t|ould not|nable to|ailed to) reach) (?:\w+ (?:at |on )?)?[a-z0-9][\w.-]*:[0-9]{2,5}(?:[^:0-9]|: |$)'
     # A program's own words count only beside an address.
@@ -493,3 +514,70 @@ rules:
         given: [*db, *db-down, {log: *refused, repeat: 9}]
         run_for: 1m
         expect: {affected: [shop/db]}
+
+  - <<: [*turned-away, *bad-credentials]
+    name: dependency.bad-credentials/serving
+    cases:
+      - fires: nothing else is wrong in a snapshot
+        given: [&bad-credentials-line {log: "java.sql.SQLException: Access denied for user 'web'@'10.244.0.7' (using password: YES)", repeat: 3}]
+        run_for: 10s
+        snapshot: true
+        expect: {object: Deployment/shop/web, severity: warning}
+      - misses: the database's own log
+        given: [{log: "[Note] Access denied for user 'web'@'10.244.0.7' (using password: YES)", repeat: 3}]
+        run_for: 10s
+        snapshot: true
+        expect: {incidents: 0}
+
+  - <<: [*turned-away, *read-only]
+    name: dependency.read-only/serving
+    cases:
+      - fires: nothing else is wrong in a snapshot
+        given: [&read-only-line {log: "java.sql.SQLException: The MySQL server is running with the --read-only option so it cannot execute this statement", repeat: 3}]
+        run_for: 10s
+        snapshot: true
+        expect: {object: Deployment/shop/web, severity: warning}
+      - misses: the live stream, where the pod stays ready
+        given: [{<<: *read-only-line, repeat: 15}]
+        run_for: 10s
+        expect: {incidents: 0}
+
+  - <<: [*turned-away, *connections-exhausted]
+    name: dependency.connections-exhausted/serving
+    cases:
+      - fires: nothing else is wrong in a snapshot
+        given: [&connections-exhausted-line {log: "java.sql.SQLNonTransientConnectionException: Too many connections", repeat: 3}]
+        run_for: 10s
+        snapshot: true
+        expect: {object: Deployment/shop/web, severity: warning}
+      - misses: it happened once
+        given: [{<<: *connections-exhausted-line, repeat: 1}]
+        run_for: 10s
+        snapshot: true
+        expect: {incidents: 0}
+
+  - <<: [*serving, *dns]
+    name: dependency.dns/serving
+    cases:
+      - fires: nothing else is wrong in a snapshot
+        given: [&no-such-host {log: "dial tcp: lookup rates.example.com on 10.96.0.10:53: no such host", repeat: 9}]
+        run_for: 10s
+        snapshot: true
+        expect: {severity: info}
+      - misses: the live stream, where nothing explains it
+        given: [*no-such-host]
+        run_for: 10s
+        expect: {incidents: 0}
+
+  - <<: [*serving, *unreachable]
+    name: dependency.unreachable/serving
+    except: *loopback
+    cases:
+      - fires: the Service that it calls has no pods
+        given: [*db, {log: *refused, repeat: 12}]
+        run_for: 1m
+        expect: {cause: network.selector-mismatch, affected: [shop/db, shop/web]}
+      - misses: the Service is well
+        given: [*db, *db-up, {log: *refused, repeat: 12}]
+        run_for: 1m
+        expect: {incidents: 0}

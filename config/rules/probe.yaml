@@ -19,6 +19,36 @@ shared:
       - {signature: probe.failing, same: [container]}
     caused_by:
       - {signature: [workload.oom-killed, "dependency.*", "controller.*", probe.too-early]}
+  wrong-port: &wrong-port
+    family: probe-port
+    when:
+      - from: event
+        reason: Unhealthy
+        text: &not-listening
+          - '^(?<probe>\w+) probe failed: .*dial tcp \S+:(?<port>\d+): (?:connect|getsockopt): connection refused'
+          - '^(?<probe>\w+) probe failed: timeout: failed to connect service "\S*:(?<port>\d+)"'
+        # Istio points every probe at its sidecar, which does not declare these.
+        except: ':1502[01]: '
+    title: "{probe} probe of {workload_kind} {namespace}/{workload} asks port {port}, which the pod does not declare"
+    summary: "a probe of {who} is refused on the undeclared port {port}"
+    advice: |
+      The pod declares {pod_ports|no port}. Aim the probe there, unless {container} is meant to listen on {port} as well.
+      $ kubectl -n {namespace} describe pod {pod}
+  wrong-protocol: &wrong-protocol
+    family: probe-protocol
+    title: "{probe} probe of {workload_kind} {namespace}/{workload} speaks another protocol than the port"
+    summary: "a probe of {who} speaks the wrong protocol"
+    advice: |
+      Match the probe to what {container} serves there: scheme HTTP or HTTPS, or a grpc or tcpSocket probe.
+      $ kubectl -n {namespace} describe pod {pod}
+  # Events expire after an hour, and a pasted spec has none.
+  by-spec: &by-spec
+    role: hint
+    family: probe-spec
+    settle: 5m
+    explains:
+      - {signature: workload.not-ready}
+      - {signature: workload.crash-loop, same: [container]}
   kills: &kills {at: 30s, event: Killing, normal: true, text: "Container app failed liveness probe, will be restarted", repeat: 3, every: 40s}
   refused: &refused
     event: Unhealthy
@@ -28,20 +58,30 @@ shared:
   unavailable: &unavailable {event: Unhealthy, text: "Readiness probe failed: HTTP probe failed with statuscode: 503", every: 10s}
 
 rules:
-  - <<: *misaimed
+  - <<: [*wrong-port, *misaimed]
+    name: probe.wrong-port/disagrees
+    where: [port_declared == "false", probe_disagrees == "true"]
+    caused_by:
+      - {signature: workload.oom-killed}
+    cases:
+      - fires: the other probe asks the declared port, whatever the log complains of
+        seen: Kubernetes 1.31, in Cloud-OpsBench
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, ports: [{containerPort: 7000}], livenessProbe: {grpc: {port: 7000}}, readinessProbe: {grpc: {port: 7001}}}]}}
+          - &no-grpc {<<: *refused, text: 'Readiness probe failed: timeout: failed to connect service "10.244.0.7:7001" within 1s: context deadline exceeded'}
+          - {log: "cannot export traces: dial tcp 10.96.0.9:4317: connect: connection refused", repeat: 9}
+        run_for: 1m
+      - misses: both probes ask a port of their own
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, ports: [{containerPort: 7000}], livenessProbe: {grpc: {port: 7001}}, readinessProbe: {grpc: {port: 7001}}}]}}
+          - *no-grpc
+        run_for: 2m
+
+  - <<: [*wrong-port, *misaimed]
     name: probe.wrong-port
-    when:
-      - from: event
-        reason: Unhealthy
-        text: '^(?<probe>\w+) probe failed: .*dial tcp \S+:(?<port>\d+): connect: connection refused'
-        # Istio points every probe at its sidecar, which does not declare these.
-        except: ':1502[01]: '
     where: [port_declared == "false"]
-    title: "{probe} probe of {workload_kind} {namespace}/{workload} asks port {port}, which the pod does not declare"
-    summary: "a probe of {who} is refused on the undeclared port {port}"
-    advice: |
-      The pod declares {pod_ports}. Aim the probe there, unless {container} is meant to listen on {port} as well.
-      $ kubectl -n {namespace} describe pod {pod}
     cases:
       - fires: the container declares another port
         seen: tests/captures/lab-probe
@@ -71,17 +111,12 @@ rules:
         run_for: 2m
         expect: {cause: workload.crash-loop}
 
-  - <<: *misaimed
+  - <<: [*wrong-protocol, *misaimed]
     name: probe.wrong-protocol
     when:
       - from: event
         reason: Unhealthy
-        text: '^(?<probe>\w+) probe failed: .*(?:first record does not look like a TLS handshake|server gave HTTP response to HTTPS client|malformed HTTP response)'
-    title: "{probe} probe of {workload_kind} {namespace}/{workload} speaks another protocol than the port"
-    summary: "a probe of {who} speaks the wrong protocol"
-    advice: |
-      Match the probe to what {container} serves there: scheme HTTP or HTTPS, or a grpc or tcpSocket probe.
-      $ kubectl -n {namespace} describe pod {pod}
+        text: '^(?<probe>\w+) probe failed: .*(?:first record does not look like a TLS handshake|server gave HTTP response to HTTPS client|malformed HTTP (?:response|status code|version)|server preface|frame too large)'
     cases:
       - fires: HTTPS to a plain port
         seen: tests/captures/lab-probe
@@ -93,6 +128,105 @@ rules:
       - misses: the server answers, with an error
         given: [{<<: *unavailable, state: unready, repeat: 11}]
         run_for: 2m
+        expect: {cause: probe.failing}
+
+  - <<: [*wrong-protocol, *misaimed]
+    name: probe.wrong-protocol/disagrees
+    vague: true
+    when:
+      - {from: event, reason: Unhealthy, text: '^(?<probe>\w+) probe failed', except: 'connection refused|statuscode: [345]0[1-9]|NOT_SERVING'}
+    where: [port_speaks != ""]
+    count: {times: 3, within: 15m}
+    cases:
+      - fires: gRPC to a port that the other probe asks over HTTP
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {httpGet: {port: 7001}}, readinessProbe: {grpc: {port: 7001}}}]}}
+          - *no-grpc
+        run_for: 2m
+      - misses: both probes agree
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {grpc: {port: 7001}}, readinessProbe: {grpc: {port: 7001}}}]}}
+          - *no-grpc
+        run_for: 2m
+        expect: {cause: probe.failing}
+
+  - <<: [*wrong-protocol, *misaimed]
+    name: probe.wrong-protocol/hangs-up
+    vague: true
+    when:
+      - {from: event, reason: Unhealthy, text: '^(?<probe>\w+) probe failed: Get \S+ (?:EOF|read tcp .*reset by peer)'}
+    where: [probe_sibling == "TCP"]
+    count: {times: 3, within: 15m}
+    cases:
+      - fires: HTTP to a port that the other probe only connects to
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {tcpSocket: {port: 5000}}, readinessProbe: {httpGet: {port: 5000}}}]}}
+          - &hangs-up {<<: *refused, text: 'Readiness probe failed: Get "http://10.244.0.7:5000/": EOF'}
+        run_for: 2m
+      - misses: nothing says that the port is not HTTP
+        given: [{state: unready}, *hangs-up]
+        run_for: 2m
+        expect: {cause: probe.failing}
+
+  - <<: [*by-spec, *wrong-port]
+    name: probe.wrong-port/spec
+    when:
+      - {from: analysis, analysis: misaimed-probe, reason: port}
+    summary: "a probe of {who} asks the undeclared port {port}"
+    cases:
+      - fires: the pod stays unready, with no event
+        given:
+          - &stray {state: unready, set: {spec: {containers: [{name: app, ports: [{containerPort: 7000}], readinessProbe: {httpGet: {port: web}}}]}}}
+          - &never-ready {set: {status: {containerStatuses: [{name: app, ready: false, state: {running: {}}}]}}}
+        run_for: 6m
+      - misses: the pod is ready
+        given: [{<<: *stray, state: ready}]
+        snapshot: true
+        expect: {incidents: 0}
+
+  - <<: [*by-spec, *wrong-protocol]
+    name: probe.wrong-protocol/spec
+    when:
+      - {from: analysis, analysis: misaimed-probe, reason: protocol}
+    cases:
+      - fires: HTTP to a port that is named for gRPC
+        given:
+          - {state: unready, set: {spec: {containers: [{name: app, ports: [{name: grpc, containerPort: 7000}], readinessProbe: {httpGet: {port: 7000}}}]}}}
+          - *never-ready
+        snapshot: true
+        expect: {evidence: speaks gRPC}
+      - misses: HTTPS to a port that is named http
+        given:
+          - {state: unready, set: {spec: {containers: [{name: app, ports: [{name: http, containerPort: 7000}], readinessProbe: {httpGet: {port: 7000, scheme: HTTPS}}}]}}}
+          - *never-ready
+        snapshot: true
+        expect: {cause: workload.not-ready}
+
+  - <<: *too-early
+    name: probe.too-early/hasty
+    when:
+      - {from: event, reason: Unhealthy, text: *not-listening}
+    where: [hasty_patience != "", port_declared != "false", port_speaks == ""]
+    title: "{probe} probe of {workload_kind} {namespace}/{workload} gives it only {hasty_patience} s to start"
+    cases:
+      - fires: liveness gives up before readiness is first asked
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {httpGet: {port: 8080}}, readinessProbe: {httpGet: {port: 8080}, initialDelaySeconds: 60}}]}}
+          - *refused
+          - *kills
+        run_for: 10s
+        expect: {says: only 20 s}
+      - misses: a startup probe holds it back
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {httpGet: {port: 8080}, failureThreshold: 1}, startupProbe: {httpGet: {port: 8080}}}]}}
+          - *refused
+          - *kills
+        run_for: 10s
         expect: {cause: probe.failing}
 
   - <<: *too-early

@@ -622,3 +622,38 @@ rules:
         given:
           - {state: unscheduled, condition: PodScheduled, status: "False", reason: SchedulingGated}
         run_for: 11m
+
+  - name: scheduling.scheduler-down
+    vague: true
+    when:
+      - {from: analysis, analysis: unexamined-pod}
+    held: 20s
+    settle: 90s
+    blame: "Scheduler/{scheduler}"
+    same_cause: "{scheduler}"
+    caused_by:
+      - {signature: "*", except: "unknown.*", via: scheduler}
+    explains:
+      - {signature: scheduling.pending}
+    title: "{scheduler} is not looking at new pods"
+    summary: "{count:pod} that no scheduler has looked at"
+    advice: |
+      Check that {scheduler} runs and holds its lease, and that schedulerName is spelled right.
+      $ kubectl -n kube-system get pods,leases
+    cases:
+      - fires: two workloads wait, until it is back
+        given:
+          - &unexamined {state: unscheduled, set: {status: {conditions: null}}}
+          - {<<: *unexamined, on: Pod/shop/mail-1}
+          - {at: 3m, state: ready}
+          - {on: Pod/shop/mail-1, state: ready}
+        run_for: 3m
+        expect: {object: Scheduler/default-scheduler, affected: [shop/mail, shop/web], resolution: recovered}
+      - fires: its own pod crashes
+        given: [*unexamined, {on: Pod/kube-system/kube-scheduler-control1, crash: "panic: bad profile", repeat: 6}]
+        run_for: 1m
+        expect: {cause: workload.crash-loop, chain: [workload.crash-loop, scheduling.scheduler-down]}
+      - misses: the scheduler has turned the pod away
+        given: [*pending, *full]
+        run_for: 4m
+        expect: {cause: scheduling.cpu}

@@ -97,7 +97,10 @@ rules:
       - {from: terminated, reason: OOMKilled}
       - {from: terminated, text: &init-oom 'container init was OOM-killed|OOM: the memory limit could be too low'}
       - {from: waiting, text: *init-oom}
+      - {from: event, kind: Pod, text: *init-oom}
     clears: {when: stable}
+    explains:
+      - {signature: node.sandbox-failed}
     title: "{workload_kind} {namespace}/{workload} runs out of memory"
     summary: "{who} killed for using too much memory"
     advice: |
@@ -125,6 +128,10 @@ rules:
             exit_code: 128
             text: "OCI runtime create failed: container_linux.go:380: starting container process caused: container init was OOM-killed (memory limit too low?): unknown"
             repeat: 3
+        run_for: 1m
+      - fires: the limit is too low for the sandbox
+        seen: Kubernetes 1.31, in Cloud-OpsBench
+        given: [{event: FailedCreatePodSandBox, text: "Failed to create pod sandbox: runc create failed: container init was OOM-killed (memory limit too low?)", repeat: 6}]
         run_for: 1m
       - misses: one kill, and the pod comes back
         given: [{crash: "", reason: OOMKilled}, {at: 5s, state: ready}]
@@ -674,7 +681,7 @@ rules:
     settle: 10m
     clears: {when: unmatched}
     caused_by:
-      - {signature: "*", except: workload.rollout-stuck}
+      - {signature: "*", except: [workload.rollout-stuck, network.address-mismatch, dependency.wrong-port]}
       - {signature: "*", via: children}
       - {signature: "*", via: pods}
       # A StatefulSet creates no further pod while one is unready.
@@ -701,7 +708,7 @@ rules:
     settle: 30s
     clears: {when: unmatched}
     caused_by:
-      - {signature: "*", except: workload.not-ready}
+      - {signature: "*", except: [workload.not-ready, network.address-mismatch, dependency.wrong-port]}
       - {signature: "*", via: children}
       - {signature: "*", via: pods}
     title: "The rollout of Deployment {object} is stuck"
@@ -730,3 +737,28 @@ rules:
       - misses: the rollout is paused
         given: [{state: ready}, {on: Deployment/shop/web, condition: Progressing, status: unknown, reason: DeploymentPaused}]
         run_for: 2m
+
+  - name: workload.error-logged
+    role: hint
+    vague: true
+    when:
+      - {from: crash, unclaimed: true}
+    # A container that restarts is left to the rules for crash loops.
+    where: [restarts == 0]
+    settle: 10m
+    clears: {when: healthy}
+    explains:
+      - {signature: workload.not-ready}
+    title: "{workload_kind} {namespace}/{workload} fails, and its log says why"
+    summary: "an error in the log of {who}"
+    advice: |
+      No rule knows this error. The quoted line is where the failure seems to begin.
+      $ kubectl -n {namespace} logs {pod} -c {container}
+    cases:
+      - fires: a pod that ran once, in a snapshot
+        given: [{on: Pod/shop/backfill, crash: "panic: no such table"}, {on: Pod/shop/backfill, state: failed}]
+        snapshot: true
+        expect: {evidence: no such table}
+      - misses: the same pod in the live stream
+        given: [{on: Pod/shop/backfill, crash: "panic: no such table"}, {on: Pod/shop/backfill, state: failed}]
+        expect: {incidents: 0}

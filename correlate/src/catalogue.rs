@@ -25,6 +25,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "config",
     "controller",
     "network",
+    "service",
     "dependency",
     "probe",
     "workload",
@@ -32,6 +33,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
     "admission",
     "node",
     "bootstrap",
+    "units",
     "unknown",
     "keelwatch",
 ];
@@ -91,7 +93,9 @@ impl Catalogue {
                 reached(&rules, rule, link).map(|targets| Route { link: link.value.clone(), targets })
             };
             for link in &rule.caused_by {
-                causes[id].push(route(link)?);
+                let mut route = route(link)?;
+                route.targets.retain(|&cause| rules[cause].role() != Role::Hint);
+                causes[id].push(route);
             }
             for link in &rule.explains {
                 for symptom in route(link)?.targets {

@@ -77,6 +77,11 @@ pub fn gives_time(signal: &Signal) -> bool {
 }
 
 impl Clock {
+    /// For a snapshot, whose source has just been heard and never will be again.
+    pub fn stopped_at(at: Timestamp) -> Self {
+        Self { now: Some(at), last_heard: Some(at), ..Self::default() }
+    }
+
     /// A record with a wrong time moves nothing, but still shows that its source is there.
     pub fn advance(&mut self, signal: &Signal) {
         let is_tick = signal.body == Body::Tick;

@@ -15,7 +15,7 @@ use crate::fact::Facts;
 use crate::graph::{Graph, Update};
 use crate::incident::Incidents;
 use crate::rule::Role;
-use crate::scene::Scene;
+use crate::scene::{Occasion, Scene};
 use crate::sources::Sources;
 use crate::table::{Stored, Table};
 use crate::undated::Undated;
@@ -26,6 +26,8 @@ pub struct Engine {
     catalogue: Arc<Catalogue>,
     cluster: String,
     clock: Clock,
+    /// Of the review that is under way.
+    occasion: Occasion,
     /// Holds `clock` at each commit.
     stored_clock: Table<(), Clock>,
     stored_rules: Table<(), RulesUsed>,
@@ -56,9 +58,13 @@ macro_rules! scene {
             clock: &$engine.clock,
             sources: &$engine.sources,
             now: $now,
+            occasion: $engine.occasion,
         }
     };
 }
+
+// After the macro, which it uses.
+mod moment;
 
 impl Engine {
     pub fn new(catalogue: Arc<Catalogue>, cluster: &str) -> Self {
@@ -66,6 +72,7 @@ impl Engine {
             catalogue,
             cluster: cluster.to_owned(),
             clock: Clock::default(),
+            occasion: Occasion::Routine,
             stored_clock: Table::new("clock", 1),
             stored_rules: Table::new("rules", 1),
             undated: Undated::new(),
@@ -225,7 +232,8 @@ impl Engine {
     }
 
     fn review(&mut self, now: Timestamp) -> Vec<Incident> {
-        if self.clock.take_sweep() {
+        self.occasion = if self.clock.take_sweep() { Occasion::Sweep } else { Occasion::Routine };
+        if self.occasion == Occasion::Sweep {
             self.facts.expire(scene!(self, now));
             self.incidents.expire(now);
             self.graph.expire(now, |id| self.facts.on(id).next().is_some());

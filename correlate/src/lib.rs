@@ -7,6 +7,8 @@
 //! 2. `window` and `fact`: observations become facts, which stand until there is evidence against them.
 //! 3. `blame`: facts are linked over the object `graph`, and each follows its links to the deepest cause.
 //! 4. `incident`: a cause that has settled is announced, and then each change that matters.
+//!
+//! [`diagnose`] takes a snapshot through the same steps, once.
 
 mod analysis;
 mod blame;
@@ -25,6 +27,7 @@ mod rule;
 mod scan;
 mod scene;
 mod settings;
+mod snapshot;
 mod sources;
 mod table;
 mod time;
@@ -36,3 +39,4 @@ pub use clock::gives_time;
 pub use engine::Engine;
 pub use rule::Rule;
 pub use settings::Settings;
+pub use snapshot::{Diagnosis, diagnose};

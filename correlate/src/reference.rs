@@ -21,7 +21,7 @@ pub fn row(rule: &Rule) -> [String; 5] {
         true => "off".to_owned(),
         false => word(rule.role),
     };
-    let opens = matches!(rule.role(), Role::Cause | Role::Symptom);
+    let opens = rule.role().opens();
     let severity = match rule.role() {
         Role::Context => "-".to_owned(),
         _ if rule.is_experimental() => "experimental".to_owned(),

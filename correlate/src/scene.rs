@@ -15,4 +15,29 @@ pub(crate) struct Scene<'a> {
     pub clock: &'a Clock,
     pub sources: &'a Sources,
     pub now: Timestamp,
+    pub occasion: Occasion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    Routine,
+    /// Once a minute, the objects that look healthy are examined too.
+    Sweep,
+    /// There is one moment to go by, so nothing is waited for.
+    Snapshot(Proof),
+}
+
+/// What a fact in a snapshot needs to open an incident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Proof {
+    /// It would open one in the live stream, given time.
+    Firm,
+    /// It is not known to be over.
+    Any,
+}
+
+impl Scene<'_> {
+    pub fn is_snapshot(&self) -> bool {
+        matches!(self.occasion, Occasion::Snapshot(_))
+    }
 }

@@ -39,6 +39,14 @@ impl Wire for Window {
     const NAME: &'static str = "stored window";
 }
 
+/// What a snapshot cannot be asked to show.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Waived {
+    pub count: bool,
+    /// The time that a `without` gives its record to come.
+    pub wait: bool,
+}
+
 /// How far back a record can still matter.
 fn horizon(rule: &Rule) -> Duration {
     let sequels = [&rule.then, &rule.without].into_iter().flatten().map(|sequel| sequel.within.0);
@@ -120,9 +128,10 @@ impl Window {
     }
 
     /// The observation to make a fact of, if the window has completed since this was last asked.
-    pub fn take_completion(&mut self, rule: &Rule, now: Timestamp) -> Option<Observation> {
-        let (began, at) = self.completions(rule, now).into_iter().max_by_key(|&(began, at)| (at, began))?;
-        let is_stale = rule.count.is_some() && now.past(at) > horizon(rule);
+    pub fn take_completion(&mut self, rule: &Rule, now: Timestamp, waived: Waived) -> Option<Observation> {
+        let (began, at) =
+            self.completions(rule, now, waived).into_iter().max_by_key(|&(began, at)| (at, began))?;
+        let is_stale = rule.count.is_some() && !waived.count && now.past(at) > horizon(rule);
         if self.reported >= Some(at) || is_stale {
             return None;
         }
@@ -138,10 +147,12 @@ impl Window {
     }
 
     /// When each match began and when its last record came.
-    fn completions(&self, rule: &Rule, now: Timestamp) -> Vec<(Timestamp, Timestamp)> {
+    fn completions(&self, rule: &Rule, now: Timestamp, waived: Waived) -> Vec<(Timestamp, Timestamp)> {
         let times: Vec<Timestamp> = self.hits.iter().map(|(at, _)| *at).collect();
-        let (needed, within) =
-            rule.count.map_or((1, Duration::MAX), |count| (count.times as usize, count.within.0));
+        let (needed, within) = rule
+            .count
+            .filter(|_| !waived.count)
+            .map_or((1, Duration::MAX), |count| (count.times as usize, count.within.0));
         let runs = times.windows(needed.max(1)).filter_map(|run| Some((*run.first()?, *run.last()?)));
         let mut found: Vec<_> = runs.filter(|(first, last)| last.past(*first) <= within).collect();
         if let Some(then) = &rule.then {
@@ -153,7 +164,8 @@ impl Window {
         if let Some(without) = &rule.without {
             found.retain(|&(_, at)| {
                 let deadline = at.plus(without.within.0);
-                now >= deadline.plus(LATENESS) && self.successes.range(at..=deadline).next().is_none()
+                (waived.wait || now >= deadline.plus(LATENESS))
+                    && self.successes.range(at..=deadline).next().is_none()
             });
         }
         found

@@ -139,6 +139,9 @@ pub struct ChainLink {
     pub summary: String,
     /// When this link was first seen.
     pub since: Timestamp,
+    /// Pasted text did not show what ties it to the rest of the chain, and nothing else in the text fits.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inferred: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -38,6 +38,9 @@ pub struct ObjectRef {
 }
 
 impl ObjectRef {
+    /// How every name from [`ObjectRef::unnamed`] begins.
+    pub const UNNAMED: &str = "(unnamed";
+
     pub fn new(kind: impl Into<String>, namespace: impl Into<String>, name: impl Into<String>) -> Self {
         Self { kind: kind.into(), namespace: namespace.into(), name: name.into() }
     }
@@ -53,7 +56,7 @@ impl ObjectRef {
     }
 
     pub fn is_unnamed(&self) -> bool {
-        self.name.starts_with("(unnamed")
+        self.name.starts_with(Self::UNNAMED)
     }
 
     /// `namespace/name`, or the bare name of a cluster-scoped object.

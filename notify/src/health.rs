@@ -161,7 +161,12 @@ pub(crate) fn own_incident(cause: Cause, cluster: &str, severity: Severity, at: 
         escalation: 0,
         title: String::new(),
         advice: String::new(),
-        chain: vec![ChainLink { signature: cause.signature.clone(), summary: String::new(), since: at }],
+        chain: vec![ChainLink {
+            signature: cause.signature.clone(),
+            summary: String::new(),
+            since: at,
+            inferred: false,
+        }],
         cause,
         affected: Vec::new(),
         affected_total: 0,

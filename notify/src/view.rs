@@ -22,8 +22,12 @@ pub(crate) fn restricted(incident: &Incident, namespace: &str) -> Incident {
         (incident.title.clone(), incident.advice.clone(), incident.chain.clone())
     } else {
         let (title, advice) = words(&incident.cause, namespace);
-        let link =
-            ChainLink { signature: signature.clone(), summary: signature.clone(), since: incident.since };
+        let link = ChainLink {
+            signature: signature.clone(),
+            summary: signature.clone(),
+            since: incident.since,
+            inferred: false,
+        };
         (title, advice, vec![link])
     };
     let cause = if own(object) {

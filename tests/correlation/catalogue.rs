@@ -24,7 +24,7 @@ const SIGNATURES: &[(&str, &str)] = &[
     (
         "workload",
         "crash-loop oom-killed start-failed port-conflict retries-exhausted init-failed job-failed not-ready \
-                  rollout-stuck evicted stuck-terminating",
+                  rollout-stuck evicted scaled-to-zero stuck-terminating",
     ),
     ("probe", "wrong-port wrong-protocol too-early failing"),
     ("config", "secret-missing configmap-missing key-missing service-account-missing security-context"),
@@ -33,14 +33,18 @@ const SIGNATURES: &[(&str, &str)] = &[
     (
         "scheduling",
         "cpu memory extended-resource taint node-selector node-affinity anti-affinity topology-spread \
-                    cordoned host-port volume-zone scale-up-failed",
+                    cordoned host-port volume-zone scale-up-failed scheduler-down",
     ),
     (
         "admission",
         "quota-cpu quota-memory quota-pods quota-storage quota-services webhook-unreachable webhook-denied \
                    pod-security",
     ),
-    ("network", "cni-failed ip-exhausted dns-loop load-balancer-failed proxy-down"),
+    (
+        "network",
+        "cni-failed ip-exhausted dns-loop selector-mismatch port-mismatch protocol-mismatch address-mismatch \
+                 load-balancer-failed proxy-down",
+    ),
     (
         "node",
         "not-ready kubelet-down runtime-down disk-pressure memory-pressure pid-pressure pleg certificate-expired \

@@ -1,7 +1,7 @@
 //! A claim that should be bound by now.
 
-use keelwatch_model::Object;
 use keelwatch_model::object::Detail;
+use keelwatch_model::{Object, kind};
 
 use super::Verdict;
 use crate::graph::Graph;
@@ -21,6 +21,8 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
         // A spare claim is not late until a pod asks for it. If that was before our time, its age is all we have.
         Some(asked) if asked > graph.entry(&object.id).map(|entry| entry.first_seen) => asked,
         Some(_) => object.created,
+        // Pasted text need not show the pod that waits for it.
+        None if !graph.knows_all(kind::POD, &object.id.namespace) => object.created,
         None => return None,
     };
     let class = claim.class.as_deref().filter(|name| !name.is_empty());

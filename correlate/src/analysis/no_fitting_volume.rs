@@ -1,9 +1,9 @@
 //! Why none of the volumes made by hand suits a claim.
 
-use keelwatch_model::object::{Claim, Detail, Volume};
+use keelwatch_model::object::{Claim, Volume};
 use keelwatch_model::{Object, kind};
 
-use super::{Verdict, claim_pending};
+use super::{Verdict, claim_pending, quantity};
 use crate::graph::{Graph, selects};
 
 const NO_PROVISIONER: &str = "kubernetes.io/no-provisioner";
@@ -16,7 +16,7 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     }
     let since = claim_pending::run(graph, object)?.since;
     let offered = graph.of_kind(kind::VOLUME, None).filter_map(|candidate| {
-        let Detail::Volume(volume) = &candidate.detail else { return None };
+        let volume = candidate.volume()?;
         let same_class = volume.class.as_deref().unwrap_or("") == claim.class.as_deref().unwrap_or("");
         let is_meant = claim.volume.as_ref().map_or(same_class, |name| *name == candidate.id.name);
         is_meant.then(|| (misfits(object, claim, candidate, volume), candidate))
@@ -24,12 +24,14 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     // A volume that is in use is the last one that anybody would change.
     let is_taken = |misfits: &[(&str, String)]| misfits.iter().any(|(reason, _)| *reason == "taken");
     let (misfits, nearest) = offered.min_by_key(|(misfits, _)| (misfits.len(), is_taken(misfits)))?;
-    let (reason, why) = misfits.into_iter().next()?;
+    let (reason, why) =
+        misfits.into_iter().next().or_else(|| likeliest_misfit(object, claim, nearest.volume()?))?;
     Some(Verdict {
         reason,
         text: format!("Volume {} {why}", nearest.id.name),
         since,
         fields: [("volume".to_owned(), nearest.id.name.clone())].into(),
+        ..Verdict::default()
     })
 }
 
@@ -37,7 +39,7 @@ fn misfits(wanted: &Object, claim: &Claim, offered: &Object, volume: &Volume) ->
     let mut found = Vec::new();
     let name = wanted.id.path();
     if let (Some(request), Some(capacity)) = (&claim.request, &volume.capacity)
-        && bytes(capacity).zip(bytes(request)).is_some_and(|(has, needs)| has < needs)
+        && quantity::value(capacity).zip(quantity::value(request)).is_some_and(|(has, needs)| has < needs)
     {
         found.push(("capacity", format!("holds {capacity}, and claim {name} asks for {request}")));
     }
@@ -65,25 +67,19 @@ fn misfits(wanted: &Object, claim: &Claim, offered: &Object, volume: &Volume) ->
     found
 }
 
-/// The value of a Kubernetes quantity.
-fn bytes(quantity: &str) -> Option<f64> {
-    if let Ok(plain) = quantity.parse() {
-        return Some(plain);
-    }
-    let (digits, base) = quantity.strip_suffix('i').map_or((quantity, 1000_f64), |rest| (rest, 1024.0));
-    (1..).zip([['k', 'K'], ['M'; 2], ['G'; 2], ['T'; 2], ['P'; 2], ['E'; 2]]).find_map(|(power, suffix)| {
-        Some(digits.strip_suffix(suffix)?.parse::<f64>().ok()? * base.powi(power))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn quantities_are_binary_or_decimal() {
-        let values = ["1Gi", "1G", "1.5Ki", "2k", "1e3", "lots"].map(super::bytes);
-        assert_eq!(
-            values,
-            [Some(1_073_741_824.0), Some(1e9), Some(1536.0), Some(2000.0), Some(1000.0), None]
-        );
+/// `kubectl describe` does not show what a Pending claim asks for. Few claims ask only to read, and of the other
+/// ways not to fit a free volume, size is the commonest.
+fn likeliest_misfit(wanted: &Object, claim: &Claim, volume: &Volume) -> Option<(&'static str, String)> {
+    let name = wanted.id.path();
+    if claim.request.is_some() || volume.phase != "Available" {
+        None
+    } else if volume.access_modes == ["ReadOnlyMany"] {
+        Some((
+            "likely-access-mode",
+            format!("is free but offers only ReadOnlyMany, and claim {name} does not take it"),
+        ))
+    } else {
+        let capacity = volume.capacity.as_ref()?;
+        Some(("likely-capacity", format!("is free and holds {capacity}, and claim {name} does not take it")))
     }
 }

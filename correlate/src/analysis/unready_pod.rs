@@ -3,13 +3,15 @@
 use keelwatch_model::Object;
 
 use super::Verdict;
-use crate::graph::{is_finished, is_ready};
+use crate::graph::{Graph, Health, is_finished};
 
-pub(super) fn run(object: &Object) -> Option<Verdict> {
-    let pod =
-        object.pod().filter(|_| !is_ready(object) && !is_finished(object) && object.deleting.is_none())?;
-    let (reason, state, condition) = match (&pod.node, pod.phase.as_str()) {
-        (None, _) => ("unscheduled", "has no node", object.condition("PodScheduled")),
+pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
+    let pod = object.pod().filter(|_| !is_finished(object) && object.deleting.is_none())?;
+    if graph.health(&object.id) != Health::Unhealthy {
+        return None;
+    }
+    let (reason, state, condition) = match (pod.is_scheduled(), pod.phase.as_str()) {
+        (false, _) => ("unscheduled", "has no node", object.condition("PodScheduled")),
         (_, "Pending") => ("starting", "has not started", object.condition("Ready")),
         _ => ("running", "is not ready", object.condition("Ready")),
     };

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use super::Suspect;
-use crate::rule::Role;
 
 /// Where a suspect stands in its tree.
 #[derive(Clone, Copy, Debug)]
@@ -49,8 +48,8 @@ fn place(suspects: &[Suspect<'_>], causes: &[usize], places: &[Option<Place>], a
     let best = placed.max_by_key(|&(cause, place)| {
         let root = &suspects[place.root];
         let has_recovered = !root.is_alive() && !root.fact.is_gone();
-        let says_something = root.rule.role() != Role::Symptom;
-        (!has_recovered, says_something, place.tier, place.depth, Reverse(root.fact.since), Reverse(cause))
+        let weight = root.rule.role().weight();
+        (!has_recovered, weight, place.tier, place.depth, Reverse(root.fact.since), Reverse(cause))
     });
     best.map_or(Place { parent: None, root: at, depth: 0, tier: 0 }, |(cause, place)| Place {
         parent: Some(cause),

@@ -38,7 +38,9 @@ pub(super) fn follow(
                 && (link.named.is_empty()
                     || link.named.iter().any(|glob| glob.matches(&cause.key.object.name)))
                 && link.began_within.is_none_or(|span| {
-                    cause.fact.since.past(symptom.fact.since) <= span.0
+                    // A snapshot seldom shows when a fault began.
+                    walker.scene.is_snapshot()
+                        || cause.fact.since.past(symptom.fact.since) <= span.0
                         || walker.share_an_incident(cause, symptom)
                 })
                 && link.same.iter().all(agree)
@@ -54,17 +56,19 @@ pub(super) fn can_explain(scene: Scene<'_>, cause: &Suspect<'_>, symptom: &Suspe
     let takes_part = |it: &Suspect<'_>| match it.rule.role() {
         Role::Context => false,
         Role::Explanation => !it.excused,
-        Role::Cause | Role::Symptom => true,
+        Role::Cause | Role::Symptom | Role::Hint | Role::Effect => true,
     };
     let is_own_echo = cause.rule.signature() == symptom.rule.signature() && cause.subject == symptom.subject;
     let is_brief = cause.rule.role() == Role::Symptom
         && cause.subject != symptom.subject
         && cause.fact.membership.is_none()
+        && !scene.is_snapshot()
         && scene.now.past(cause.fact.since) < BRIEF;
     // What happened to an earlier pod of the same name says nothing about this one.
     let is_predecessor = cause.fact.is_gone()
         && !symptom.fact.is_gone()
         && cause.key.object == symptom.key.object
         && cause.fact.evidence().object == cause.key.object;
-    takes_part(cause) && takes_part(symptom) && !is_own_echo && !is_brief && !is_predecessor
+    let is_in_order = cause.rule.role() != Role::Effect;
+    takes_part(cause) && takes_part(symptom) && is_in_order && !is_own_echo && !is_brief && !is_predecessor
 }

@@ -7,7 +7,7 @@ use crate::detect::Repeats;
 use crate::fact::{Fact, FactKey, Facts, Fields, Standing};
 use crate::graph::{Graph, is_ready};
 use crate::rule::{ClearedBy, Rule};
-use crate::scene::Scene;
+use crate::scene::{Occasion, Scene};
 
 /// A fact that takes part in blame.
 pub(crate) struct Suspect<'a> {
@@ -55,7 +55,11 @@ pub(super) fn of<'a>(
     let subject = scene.graph.top(&key.object);
     let muted = is_muted(scene.graph, &subject) || is_muted(scene.graph, &key.object);
     let mut suspect = Suspect { key, fact, rule_id, rule, subject, muted, excused: false, due: false };
-    suspect.due = !muted && fact.has_settled(scene, rule) && !awaits_a_retry(scene, facts, &suspect);
+    suspect.due = !muted
+        && match scene.occasion {
+            Occasion::Snapshot(proof) => fact.is_proven(suspect.fields(scene, facts), proof),
+            _ => fact.has_settled(scene, rule) && !awaits_a_retry(scene, facts, &suspect),
+        };
     Some(suspect)
 }
 

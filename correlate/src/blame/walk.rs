@@ -3,26 +3,20 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use keelwatch_model::{ObjectRef, kind};
-use regex::Regex;
 
 use super::{Suspect, provisioner};
 use crate::catalogue::RuleId;
 use crate::fact::Facts;
-use crate::graph::is_ready;
+use crate::graph::{Health, is_ready, uids_in};
 use crate::rule::{ClearedBy, Hop};
 use crate::scene::Scene;
-
-static UID: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").expect("the pattern is a constant")
-});
 
 type Objects = Rc<[ObjectRef]>;
 
 pub(super) struct Walker<'a> {
-    scene: Scene<'a>,
+    pub scene: Scene<'a>,
     facts: &'a Facts,
     suspects: &'a [Suspect<'a>],
     at_object: BTreeMap<&'a ObjectRef, Vec<usize>>,
@@ -43,8 +37,8 @@ impl<'a> Walker<'a> {
         }
         let mut named_after: BTreeMap<&str, BTreeSet<&ObjectRef>> = BTreeMap::new();
         for &object in at_object.keys() {
-            for uid in UID.find_iter(&object.name) {
-                named_after.entry(uid.as_str()).or_default().insert(object);
+            for uid in uids_in(&object.name) {
+                named_after.entry(uid).or_default().insert(object);
             }
         }
         let rules = suspects.iter().map(|suspect| suspect.rule_id).collect();
@@ -143,11 +137,18 @@ impl<'a> Walker<'a> {
             }
             Hop::NamedAfter => {
                 let uid = graph.object(from).and_then(|object| object.uid.as_deref());
-                let of_claim =
-                    UID.find(&from.name).filter(|_| from.kind == kind::VOLUME).map(|uid| uid.as_str());
+                let of_claim = uids_in(&from.name).next().filter(|_| from.kind == kind::VOLUME);
                 let named =
                     uid.into_iter().chain(of_claim).filter_map(|uid| self.named_after.get(uid)).flatten();
                 named.filter(|&&id| id != from).map(|&id| id.clone()).collect()
+            }
+            Hop::Quotas => {
+                graph.of_kind(kind::QUOTA, Some(&from.namespace)).map(|it| it.id.clone()).collect()
+            }
+            Hop::Scheduler => {
+                let schedules =
+                    |id: &&&ObjectRef| id.namespace.contains("kube-") && id.name.contains("kube-scheduler");
+                self.at_object.keys().filter(schedules).map(|&pod| pod.clone()).collect()
             }
             Hop::Backends => self.backends(from),
             Hop::Address | Hop::ClusterDns | Hop::Webhook | Hop::Registry => Vec::new(),
@@ -158,7 +159,11 @@ impl<'a> Walker<'a> {
     fn backends(&self, from: &ObjectRef) -> Vec<ObjectRef> {
         let graph = self.scene.graph;
         let behind = match from.kind.as_str() {
-            kind::SERVICE => graph.selected_by(from),
+            kind::SERVICE => {
+                let mut idle = graph.workloads_behind(from);
+                idle.retain(|workload| graph.health(&workload.id) == Health::Removed);
+                [graph.selected_by(from), idle].concat()
+            }
             _ => graph.existing(from).into_iter().collect(),
         };
         // A pod that is ready only between crashes is not serving.

@@ -35,6 +35,9 @@ pub struct Case {
     given: Vec<Located<Action>>,
     /// How long time runs on after the last step. The default is 12m.
     run_for: Option<Span>,
+    /// Only the last moment is seen, as `explain` would see it.
+    #[serde(default)]
+    pub snapshot: bool,
     /// What else must hold.
     #[serde(default)]
     expect: Expectation,

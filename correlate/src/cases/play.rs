@@ -134,7 +134,8 @@ impl Stage {
             ),
             (kind::JOB, State::Succeeded) => self.set_condition(object, "Complete", Status::True, plain),
             (kind::POD, State::Unscheduled) => {
-                merge(object, &json!({"spec": {"nodeName": null}, "status": {"phase": "Pending"}}))
+                merge(object, &json!({"spec": {"nodeName": null}, "status": {"phase": "Pending"}}));
+                self.set_condition(object, "PodScheduled", Status::False, plain);
             }
             (kind::POD, _) => {
                 let ended = |code: i32, reason: &str| json!({"terminated": {"exitCode": code, "reason": reason, "finishedAt": now}});

@@ -58,15 +58,25 @@ impl LastWords {
 
     /// The rules that read the most telling line that any rule reads.
     pub fn observe(&self, catalogue: &Catalogue, container: &str) -> Vec<Observation> {
-        let read = |line: &Evidence| {
-            let probe = Probe {
-                uid: self.uid.as_ref(),
-                container,
-                repeats: Repeats::LastWords,
-                ..Probe::new(Source::Crash, &line.object, &line.text, self.at)
-            };
-            probe.observe(catalogue, |_| true)
-        };
-        self.lines.iter().map(read).find(|found| !found.is_empty()).unwrap_or_default()
+        let mut claimed =
+            self.lines.iter().map(|line| self.probe(line, container).observe(catalogue, |it| !it.unclaimed));
+        claimed
+            .find(|found| !found.is_empty())
+            .unwrap_or_else(|| self.observe_unclaimed(catalogue, container))
+    }
+
+    /// The rules that take the decisive line, whatever it says.
+    pub fn observe_unclaimed(&self, catalogue: &Catalogue, container: &str) -> Vec<Observation> {
+        let decisive = self.lines.first().map(|line| self.probe(line, container));
+        decisive.map(|probe| probe.observe(catalogue, |it| it.unclaimed)).unwrap_or_default()
+    }
+
+    fn probe<'a>(&'a self, line: &'a Evidence, container: &'a str) -> Probe<'a> {
+        Probe {
+            uid: self.uid.as_ref(),
+            container,
+            repeats: Repeats::LastWords,
+            ..Probe::new(Source::Crash, &line.object, &line.text, self.at)
+        }
     }
 }

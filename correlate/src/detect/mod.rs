@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use last_words::LastWords;
 pub(crate) use report::report;
-pub(crate) use status::{analyses, status};
+pub(crate) use status::{analyses, due_analyses, status};
 
 use crate::catalogue::{Catalogue, Reader};
 use crate::clock::{believed, is_plausible};

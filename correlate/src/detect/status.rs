@@ -7,8 +7,8 @@ use super::{Observation, Probe};
 use crate::analysis::Analysis;
 use crate::catalogue::Catalogue;
 use crate::clock::is_plausible;
-use crate::graph::Graph;
 use crate::rule::Source;
+use crate::scene::{Occasion, Scene};
 
 /// What is new in `object` since `before`, or everything it shows when it is seen for the first time.
 pub(crate) fn status(
@@ -53,16 +53,31 @@ pub(crate) fn status(
     probes.iter().flat_map(|probe| probe.observe(catalogue, |_| true)).collect()
 }
 
+/// What the analyses that run at this review find.
+pub(crate) fn due_analyses(scene: Scene<'_>) -> Vec<Observation> {
+    let of_trouble = |object| analyses(scene, &Analysis::OF_TROUBLE, object);
+    let mut found: Vec<_> = if scene.is_snapshot() {
+        // Between two crashes a pod looks well.
+        scene.graph.all().flat_map(of_trouble).collect()
+    } else {
+        scene.graph.troubled().flat_map(of_trouble).collect()
+    };
+    if scene.occasion != Occasion::Routine {
+        found.extend(Analysis::surveyed(scene.graph).flat_map(|it| analyses(scene, &Analysis::SURVEYS, it)));
+    }
+    found
+}
+
 pub(crate) fn analyses(
-    catalogue: &Catalogue,
-    graph: &Graph,
+    Scene { catalogue, graph, now, .. }: Scene<'_>,
+    which: &[Analysis],
     object: &Object,
-    now: Timestamp,
 ) -> Vec<Observation> {
     let mut found = Vec::new();
-    for analysis in Analysis::ALL {
-        if let Some(verdict) = analysis.run(graph, object, now) {
+    for &analysis in which {
+        for verdict in analysis.run(graph, object, now) {
             let probe = Probe {
+                container: &verdict.container,
                 reason: verdict.reason,
                 since: verdict.since.unwrap_or(now),
                 fields: verdict.fields,

@@ -38,6 +38,19 @@ pub(crate) const BUILT_IN_FIELDS: &[(&str, &str)] = &[
     ),
     ("pod_ports", "The ports that a pod's containers declare."),
     ("port_declared", "`true` or `false`: whether the captured `port` is one of them, if there are any."),
+    (
+        "probe_sibling",
+        "The handler of another probe on the same port as the captured `probe`, such as `TCP`.",
+    ),
+    ("probe_disagrees", "`true` if the captured `probe`'s container has another that asks a declared port."),
+    (
+        "port_speaks",
+        "The protocol that the spec gives the captured `probe`'s port, if it is not that probe's.",
+    ),
+    (
+        "hasty_patience",
+        "The seconds that the captured `probe` gives a container to start, if they are too few.",
+    ),
     ("node_selector", "A pod's node selector."),
     ("taints", "The taints that keep an unscheduled pod off the nodes that it selects."),
     ("cordoned_node", "A cordoned node that an unscheduled pod could otherwise use."),
@@ -50,6 +63,7 @@ pub(crate) const BUILT_IN_FIELDS: &[(&str, &str)] = &[
         "address",
         "The first address in the text that has a port or names a Service. A rule may capture `host` and `port`.",
     ),
+    ("called_host", "That address without its port."),
     ("service", "The Service at that address, or behind the captured `webhook`."),
     (
         "callee",
@@ -160,7 +174,14 @@ impl<'a> Fields<'a> {
             "registry" => registry_of(&self.get("image")?).to_owned(),
             "memory_limit" => self.container()?.memory_limit.clone()?,
             "restarts" => self.container()?.restarts.to_string(),
-            "exit_code" => self.container()?.last_ended()?.1.exit_code.to_string(),
+            "exit_code" => {
+                // A table shows when a run ended, and not how.
+                let (_, ended) = self
+                    .container()?
+                    .last_ended()
+                    .filter(|(_, it)| it.exit_code != 0 || !it.reason.is_empty())?;
+                ended.exit_code.to_string()
+            }
             "node" => graph.node_of(origin)?.name,
             "mount" => {
                 let path = self.seen.fields.get("path").filter(|path| path.starts_with('/'));
@@ -175,15 +196,6 @@ impl<'a> Fields<'a> {
                 let selector = &graph.object(origin)?.pod()?.node_selector;
                 selector.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",")
             }
-            "pod_ports" => {
-                let ports =
-                    graph.object(origin)?.pod()?.containers.iter().flat_map(|container| &container.ports);
-                ports.map(u16::to_string).collect::<Vec<_>>().join(", ")
-            }
-            "port_declared" => {
-                let asked = self.seen.fields.get("port")?;
-                self.get("pod_ports")?.split(", ").any(|port| port == asked).to_string()
-            }
             "taints" => graph.untolerated_taints(origin),
             "cordoned_node" => graph.cordoned_candidate(origin)?.name.clone(),
             "workload" => graph.top(object).name,
@@ -191,7 +203,8 @@ impl<'a> Fields<'a> {
             "class" => graph.class_of(object)?.name,
             "provisioner" => graph.provisioner_name(object)?.to_owned(),
             "address" => self.addresses().first()?.0.to_string(),
-            _ => return self.derive_for_service(name),
+            "called_host" => self.addresses().into_iter().next()?.0.host,
+            _ => return self.derive_for_probe(name).or_else(|| self.derive_for_service(name)),
         })
     }
 
@@ -216,13 +229,15 @@ impl<'a> Fields<'a> {
                 }
             },
             "service_namespace" => service()?.0.namespace,
-            "service_ports" => {
-                spec(&service()?.0)?.ports.iter().map(u16::to_string).collect::<Vec<_>>().join(", ")
-            }
+            "service_ports" => spec(&service()?.0)?
+                .ports
+                .iter()
+                .map(|port| port.number.to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
             "port_offered" => {
                 let (id, port) = service()?;
-                // A headless Service is only a name: its pods answer on any port they like.
-                spec(&id).filter(|spec| !spec.ips.is_empty())?.ports.contains(&port?).to_string()
+                spec(&id)?.offers(port?)?.to_string()
             }
             "ready_endpoints" => self.scene.graph.ready_endpoints(&service()?.0)?.to_string(),
             _ => return None,
@@ -230,7 +245,7 @@ impl<'a> Fields<'a> {
     }
 
     /// The container that the record names, or the pod's only one.
-    fn container(&self) -> Option<&Container> {
+    pub(super) fn container(&self) -> Option<&Container> {
         let pod = self.scene.graph.object(&self.seen.evidence.object)?.pod()?;
         match &pod.containers[..] {
             [only] if self.seen.container.is_empty() => Some(only),

@@ -11,7 +11,7 @@ use crate::detect::{self, LastWords, Observation, Repeats};
 use crate::rule::{Rule, Source, Step, Target};
 use crate::scene::Scene;
 use crate::time::{Moment, minutes};
-use crate::window::Window;
+use crate::window::{Waived, Window};
 
 const KEEP_PARKED: Duration = minutes(2);
 const KEEP_LAST_WORDS: Duration = minutes(60);
@@ -109,11 +109,10 @@ impl Facts {
         let waiting = waiting.filter(|(_, rule)| rule.without.is_some() && is_heard(rule));
         for (key, rule) in waiting.collect::<Vec<_>>() {
             let window = self.windows.get(&key).cloned().unwrap_or_default();
-            self.complete(scene, rule, key, window);
+            self.complete(scene, rule, key, window, Waived { count: false, wait: scene.is_snapshot() });
         }
-        let analyse = |object| detect::analyses(scene.catalogue, scene.graph, object, scene.now);
-        for seen in scene.graph.troubled().flat_map(analyse).chain(scene.silences()) {
-            if !self.already_holds(&seen) {
+        for seen in detect::due_analyses(scene).into_iter().chain(scene.silences()) {
+            if !self.already_holds(scene, &seen) {
                 self.observe(scene, seen);
             }
         }
@@ -145,8 +144,10 @@ impl Facts {
     }
 
     /// An analysis repeats its verdict at every review, which is no new occurrence.
-    fn already_holds(&self, seen: &Observation) -> bool {
-        self.on(&seen.object).any(|(_, fact)| {
+    fn already_holds(&self, scene: Scene<'_>, seen: &Observation) -> bool {
+        let workload = scene.graph.top(&seen.object);
+        let about_workload = self.on(&workload).filter(|(_, fact)| fact.evidence().object == seen.object);
+        self.on(&seen.object).chain(about_workload).any(|(_, fact)| {
             let same = fact.seen.rule == seen.rule && fact.seen.uid == seen.uid && fact.is_active();
             same && (fact.seen.rank < seen.rank || fact.evidence().text == seen.evidence.text)
         })
@@ -175,14 +176,23 @@ impl Facts {
         }
         let key = (rule.name().to_owned(), object, part);
         let mut window = self.windows.get(&key).cloned().unwrap_or_default();
+        // A snapshot's absences are judged at its review, once all its records are in.
+        let waived = Waived { count: seen.needs_no_count(scene, rule), wait: false };
         if !window.add(rule, seen) {
             self.windows.count_limit_hit();
         }
-        self.complete(scene, rule, key, window);
+        self.complete(scene, rule, key, window, waived);
     }
 
-    fn complete(&mut self, scene: Scene<'_>, rule: &Rule, key: WindowKey, mut window: Window) {
-        let completed = window.take_completion(rule, scene.now);
+    fn complete(
+        &mut self,
+        scene: Scene<'_>,
+        rule: &Rule,
+        key: WindowKey,
+        mut window: Window,
+        waived: Waived,
+    ) {
+        let completed = window.take_completion(rule, scene.now, waived);
         // The record that clears it may have arrived first.
         if let Some(seen) =
             completed.filter(|seen| window.cleared < Some(seen.evidence.at) || rule.without.is_some())

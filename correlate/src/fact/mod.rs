@@ -2,6 +2,8 @@
 
 mod fields;
 mod intake;
+mod probe_fields;
+mod proof;
 mod recovery;
 mod rivalry;
 mod settling;

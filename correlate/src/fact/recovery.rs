@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use keelwatch_model::object::{Container, ContainerState, Termination};
+use keelwatch_model::object::{Container, ContainerState, Pod, Termination};
 use keelwatch_model::{EvidenceSource, Object, Timestamp};
 
 use super::standing::{LONGEST_UNHEARD, Review, is_another};
+use crate::analysis::Analysis;
 use crate::detect;
 use crate::graph::{Health, is_ready};
 use crate::rule::{ClearedBy, Step};
-use crate::scene::Scene;
+use crate::scene::{Occasion, Scene};
 use crate::sources::is_report;
 use crate::time::{Moment, minutes};
 
@@ -50,7 +51,7 @@ impl Review<'_> {
                 Health::Unknown => self.is_quiet_for(UNWATCHED_QUIET),
                 Health::Unhealthy => false,
             },
-            (ClearedBy::Scheduled, Some(pod)) => pod.pod().is_some_and(|pod| pod.node.is_some()),
+            (ClearedBy::Scheduled, Some(pod)) => pod.pod().is_some_and(Pod::is_scheduled),
             (ClearedBy::Started, Some(pod)) => has_started(pod, &fact.seen.container),
             (ClearedBy::Populated, Some(controller)) => match controller.workload() {
                 Some(workload) if let Some(desired) = workload.desired => workload.current >= desired,
@@ -68,6 +69,10 @@ impl Review<'_> {
 
     fn is_quiet_for(&self, span: Duration) -> bool {
         let fact = self.fact;
+        // Nobody listened between a pasted record and the moment of the snapshot.
+        if self.scene.is_snapshot() && self.scene.graph.health(&fact.seen.object) != Health::Healthy {
+            return false;
+        }
         let last =
             if fact.membership.is_some() { self.scene.watched_since(fact, fact.last) } else { fact.last };
         self.scene.now.past(last) >= span
@@ -77,7 +82,19 @@ impl Review<'_> {
         let Scene { catalogue, graph, now, .. } = self.scene;
         let seen = &self.fact.seen;
         let Some(object) = graph.object(&seen.evidence.object) else { return false };
-        let mut shown = detect::analyses(catalogue, graph, object, now);
+        if self.rule.is_survey() {
+            // One workload may have several such faults, and only the same fields mean the same one.
+            let found_again = || {
+                let shown = detect::analyses(self.scene, &Analysis::SURVEYS, object);
+                shown.iter().any(|it| it.rule == seen.rule && it.fields == seen.fields)
+            };
+            return if self.scene.occasion == Occasion::Sweep {
+                found_again()
+            } else {
+                self.fact.is_active()
+            };
+        }
+        let mut shown = detect::analyses(self.scene, &Analysis::OF_TROUBLE, object);
         if !shown.iter().any(|shown| shown.rule == seen.rule) {
             shown.extend(detect::status(catalogue, object, None, now));
         }

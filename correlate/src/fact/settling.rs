@@ -21,7 +21,7 @@ const TRAILING: Duration = minutes(6);
 impl Fact {
     pub fn has_settled(&self, scene: Scene<'_>, rule: &Rule) -> bool {
         let (now, settle) = (scene.now, rule.settle.0);
-        let can_open = self.ripe && matches!(rule.role(), Role::Cause | Role::Symptom);
+        let can_open = self.ripe && rule.role().opens();
         if !can_open || (scene.clock.is_api_silent() && self.rests_on_the_api()) {
             return false;
         }
@@ -52,6 +52,13 @@ impl Fact {
         watched && (lasted || (just_crashed && recurred))
     }
 
+    /// Whether it has lasted long enough to show that the `hint` which explains it is a fault.
+    pub fn bears_out(&self, scene: Scene<'_>, rule: &Rule, hint: &Rule) -> bool {
+        let until = if rule.cleared_by() == ClearedBy::Quiet { self.last } else { scene.now };
+        let lasted = until.past(self.since) >= hint.settle.0 && self.is_established(scene.now);
+        self.is_active() && (scene.is_snapshot() || (lasted && !scene.clock.is_api_silent()))
+    }
+
     /// The kubelet repeats its back-off event while nothing runs, so a crash loop goes by its crashes.
     pub fn last_failure(&self, scene: Scene<'_>, rule: &Rule) -> Timestamp {
         let container = self.container(scene).filter(|_| rule.cleared_by() == ClearedBy::Stable);
@@ -66,7 +73,7 @@ impl Fact {
 
     /// An Event that nothing but silence will clear, on an object with nothing visibly wrong. It must keep
     /// happening to count, since an old warning on a healthy object is history.
-    fn is_only_hearsay(&self, scene: Scene<'_>, rule: &Rule) -> bool {
+    pub(super) fn is_only_hearsay(&self, scene: Scene<'_>, rule: &Rule) -> bool {
         rule.cleared_by() == ClearedBy::Quiet
             && self.evidence().source == EvidenceSource::Event
             && rule.without.is_none()

@@ -8,7 +8,7 @@ use super::{Fact, FactKey, Facts, Fields, Standing};
 use crate::clock::LATENESS;
 use crate::graph::{Health, is_finished};
 use crate::rule::{ClearedBy, Role, Rule};
-use crate::scene::Scene;
+use crate::scene::{Occasion, Proof, Scene};
 use crate::time::{Moment, minutes, seconds};
 
 /// Longer than a provisioner's longest pause between two helper pods, 1,000 s.
@@ -108,7 +108,9 @@ impl Review<'_> {
             return Outcome::Over;
         }
         let since = self.since(standing);
-        let waited = self.rule.held.is_none_or(|held| now.past(since) >= held.0);
+        // A snapshot that does not show when it began cannot show that it has been held.
+        let is_undated = self.scene.occasion == Occasion::Snapshot(Proof::Any) && since == now;
+        let waited = is_undated || self.rule.held.is_none_or(|held| now.past(since) >= held.0);
         let fields =
             Fields { scene: self.scene, facts: self.facts, rule: self.rule, seen: &fact.seen, since };
         let waits =
@@ -119,7 +121,7 @@ impl Review<'_> {
 
     fn is_over(&self, standing: Standing) -> bool {
         let (fact, now) = (self.fact, self.scene.now);
-        let is_fresh = now.past(fact.heard) < GRACE;
+        let is_fresh = now.past(fact.heard) < GRACE && !self.scene.is_snapshot();
         match standing {
             Standing::Active => {
                 self.rule.cleared_by() == ClearedBy::Told && now.past(fact.heard) > LONGEST_UNHEARD

@@ -90,8 +90,7 @@ impl Graph {
     pub fn cluster_dns(&self) -> Vec<ObjectRef> {
         let services =
             ["kube-system", "openshift-dns"].map(|namespace| self.of_kind(kind::SERVICE, Some(namespace)));
-        let serves_dns =
-            |it: &&Object| it.service().is_some_and(|it| it.ports.contains(&53) && !it.ips.is_empty());
+        let serves_dns = |it: &&Object| it.service().is_some_and(|it| it.offers(53) == Some(true));
         services.into_iter().flatten().filter(serves_dns).map(|service| service.id.clone()).collect()
     }
 

@@ -1,6 +1,6 @@
 //! Whether an object is doing its job.
 
-use keelwatch_model::object::{Detail, Workload};
+use keelwatch_model::object::{ContainerState, Detail, Workload};
 use keelwatch_model::{Object, ObjectRef, Timestamp, kind};
 
 use super::Graph;
@@ -49,6 +49,7 @@ pub(super) fn is_troubled(object: &Object) -> bool {
 /// What the object's own status says.
 fn own_health(object: &Object) -> Health {
     match &object.detail {
+        _ if !shows_status(object) => Health::Unknown,
         Detail::Pod(pod) => Health::of(is_ready(object) || pod.phase == "Succeeded"),
         Detail::Node(_) => Health::of(is_ready(object)),
         Detail::Claim(claim) => Health::of(claim.phase == "Bound"),
@@ -60,6 +61,24 @@ fn own_health(object: &Object) -> Health {
             Health::of(holds(object, "Complete") || (job.ready > 0 && !holds(object, "Failed")))
         }
         _ => Health::Unknown,
+    }
+}
+
+/// A manifest has none, and pasted text may leave it out.
+fn shows_status(object: &Object) -> bool {
+    let has_conditions = object.condition("Ready").is_some();
+    match &object.detail {
+        Detail::Pod(pod) => {
+            let has_stopped = |state: &ContainerState| {
+                !matches!(state, ContainerState::Unknown | ContainerState::Running { .. })
+            };
+            let has_phase = !pod.phase.is_empty() && (pod.phase != "Running" || !object.partial);
+            has_conditions || has_phase || pod.containers.iter().any(|it| has_stopped(&it.state))
+        }
+        Detail::Node(_) => has_conditions,
+        Detail::Claim(claim) => !claim.phase.is_empty(),
+        Detail::Volume(volume) => !volume.phase.is_empty(),
+        _ => true,
     }
 }
 

@@ -14,6 +14,8 @@ pub(super) enum Tag {
     OwnedBy(ObjectRef),
     /// A pod's node and claims, and an endpoint slice's Service.
     Uses(ObjectRef),
+    /// The first label of a host in a pod's environment.
+    Calls(String),
     Troubled,
     Gone,
 }
@@ -51,6 +53,10 @@ fn tags(entry: &Entry) -> Vec<Tag> {
         Detail::Pod(pod) => {
             tags.extend(pod.node.iter().map(|node| Tag::Uses(ObjectRef::cluster_scoped(kind::NODE, node))));
             tags.extend(pod.claims.iter().map(|claim| neighbour(kind::CLAIM, claim)));
+            let calls = pod.containers.iter().flat_map(|container| &container.calls);
+            tags.extend(
+                calls.filter_map(|call| call.host.split('.').next()).map(|name| Tag::Calls(name.into())),
+            );
             ips = &pod.ips;
         }
         Detail::Service(service) => ips = &service.ips,

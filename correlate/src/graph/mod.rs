@@ -7,7 +7,9 @@ mod history;
 mod index;
 mod listing;
 mod placement;
+pub(crate) mod probes;
 mod relations;
+mod wiring;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -21,7 +23,7 @@ pub(crate) use health::{Health, is_finished, is_ready, is_workload_kind};
 use history::Runs;
 use index::{Index, Tag};
 use listing::{Listed, Unconfirmed};
-pub(crate) use relations::selects;
+pub(crate) use relations::{selects, uids_in};
 
 use crate::limits;
 use crate::table::{Stored, Table};

@@ -12,6 +12,18 @@ pub(crate) fn selects(selector: &Labels, labels: &Labels) -> bool {
     selector.iter().all(|(key, value)| labels.get(key) == Some(value))
 }
 
+/// The UIDs that a name or message holds.
+pub(crate) fn uids_in(text: &str) -> impl Iterator<Item = &str> {
+    const SHAPE: &[u8] = b"00000000-0000-0000-0000-000000000000";
+    let fits = |(byte, shape): (&u8, &u8)| {
+        if *shape == b'-' { byte == shape } else { matches!(byte, b'0'..=b'9' | b'a'..=b'f') }
+    };
+    let starts = text.as_bytes().windows(SHAPE.len()).enumerate();
+    starts
+        .filter(move |(_, bytes)| bytes.iter().zip(SHAPE).all(fits))
+        .filter_map(|(at, _)| text.get(at..at + SHAPE.len()))
+}
+
 impl Graph {
     /// The workload that a person would edit, or the object itself if it belongs to none.
     pub fn top(&self, id: &ObjectRef) -> ObjectRef {

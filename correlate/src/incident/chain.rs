@@ -90,6 +90,7 @@ impl<'b, 'a> Chain<'b, 'a> {
                 .map(|it| it.fact.stated.unwrap_or(it.fact.since))
                 .min()
                 .unwrap_or(self.blame.scene.now),
+            inferred: link.members.iter().any(|at| self.blame.inferred.contains(at)),
         };
         self.links.iter().enumerate().map(link).collect()
     }

@@ -1,5 +1,6 @@
 //! The life of an incident: it opens, changes when a person would care, merges, resolves and reopens.
 
+mod candidate;
 mod chain;
 mod impact;
 mod news;
@@ -15,6 +16,7 @@ use keelwatch_model::wire::Wire;
 use keelwatch_model::{Change, Incident, ObjectRef, Timestamp};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use candidate::{Candidate, Support};
 use resolution::Recovery;
 use story::Story;
 

@@ -80,6 +80,12 @@ impl Incidents {
     }
 }
 
+/// An effect counts only for as long as the incident's cause explains it.
+fn keeps_open(suspect: &Suspect<'_>) -> bool {
+    let is_adrift = suspect.fact.membership.as_ref().is_some_and(|it| it.adrift.is_some());
+    suspect.rule.role().opens() || (suspect.rule.role() == Role::Effect && !is_adrift)
+}
+
 impl Tracked {
     /// `explained` holds the subjects whose trouble belongs to some incident.
     fn judge(
@@ -104,10 +110,8 @@ impl Tracked {
             let is_anothers = explained.contains(id) && !own.contains(id);
             scene.graph.health(id) == Health::Unhealthy && !is_anothers && !is_muted(scene.graph, id)
         };
-        let failing: Vec<_> = members
-            .iter()
-            .filter(|it| it.fact.is_active() && !it.muted && it.rule.role() != Role::Explanation)
-            .collect();
+        let failing: Vec<_> =
+            members.iter().filter(|it| it.fact.is_active() && !it.muted && keeps_open(it)).collect();
         let hold = members.iter().map(|it| it.fact.hold(scene, it.rule).as_secs()).max();
         let recovery = &mut self.recovery;
         recovery.empty_since = members.is_empty().then(|| recovery.empty_since.unwrap_or(now));

@@ -45,7 +45,7 @@ impl<'b, 'a> Story<'b, 'a> {
         wanted.extend(announced.map(|cause| cause.signature.as_str()));
         // Another object with the very same fault need not settle by itself.
         let joins = |tree: &&'b Tree| {
-            let opens = members(tree).any(|it| it.is_alive() && it.rule.role() != Role::Explanation);
+            let opens = members(tree).any(|it| it.is_alive() && it.rule.role().opens());
             let root = &blame.suspects[tree.root];
             opens && !root.excused && root.rule.role() != Role::Symptom && wanted.contains(signature(tree))
         };
@@ -67,7 +67,7 @@ impl<'b, 'a> Story<'b, 'a> {
             let root = &blame.suspects[tree.root];
             let stands = announced
                 .is_some_and(|cause| cause.signature == signature(tree) && cause.object == tree.blamed);
-            let quality = (root.rule.role() != Role::Symptom, !root.rule.implied, !root.rule.vague);
+            let quality = (root.rule.role().weight(), !root.rule.implied, !root.rule.vague);
             let has_words = blame.fields(tree.root).last_words().is_some();
             let order = Reverse((root.rule_id, root.fact.seen.rank, root.fact.since, tree.root));
             (
@@ -83,7 +83,7 @@ impl<'b, 'a> Story<'b, 'a> {
         let is_unfolding = group.trees.iter().filter(|tree| !counts(tree) && !joins(tree)).any(|tree| {
             let root = &blame.suspects[tree.root];
             root.is_alive()
-                && root.rule.role() != Role::Symptom
+                && root.rule.role().names_a_cause()
                 && blame.scene.now.past(root.fact.since) < UNFOLDING
         });
         Some(Self { blame, cause, is_unfolding, chain: Chain::new(blame, cause, &trees), trees })

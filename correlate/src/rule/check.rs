@@ -110,7 +110,7 @@ fn check_condition(condition: &Condition, has_text: bool) -> Result<(), String> 
         ),
         ("type", !condition.type_.is_empty(), &[Event, Pod, status, Taint]),
         ("status", condition.status.is_some(), &[status]),
-        ("unclaimed", condition.unclaimed, &[Event]),
+        ("unclaimed", condition.unclaimed, &[Event, Crash]),
         ("analysis", condition.analysis.is_some(), &[Analysis]),
     ];
     if let Some((key, ..)) =

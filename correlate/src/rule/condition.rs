@@ -42,7 +42,7 @@ pub(crate) struct Condition {
     /// The message or line must match none of these.
     #[serde(default)]
     pub except: Many<Pattern>,
-    /// Only events that no other rule reads.
+    /// Only events, or failed runs, that no other rule reads.
     #[serde(default)]
     pub unclaimed: bool,
     /// Which analysis, for `from: analysis`.

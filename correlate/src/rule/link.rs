@@ -71,8 +71,12 @@ pub(crate) enum Hop {
     Webhook,
     /// The cluster's DNS Service.
     ClusterDns,
-    /// The pods and ReplicaSets behind a Service, provided that none of them is serving.
+    /// The pods, ReplicaSets and workloads without replicas behind a Service, provided that none is serving.
     Backends,
+    /// The quotas of the object's namespace.
+    Quotas,
+    /// The failing pods of the default scheduler.
+    Scheduler,
     /// The `Registry` of the symptom's image.
     Registry,
 }

@@ -24,6 +24,7 @@ pub(crate) use target::Target;
 pub(crate) use template::Template;
 pub(crate) use timing::{ClearedBy, Clears, Count, Sequel, Step};
 
+use crate::analysis::Analysis;
 use crate::cases::Case;
 
 /// A file of keelwatch rules.
@@ -159,8 +160,34 @@ pub(crate) enum Role {
     Symptom,
     /// Opens nothing, but is blamed for the facts that it explains.
     Explanation,
+    /// May mean nothing. It is blamed, last, for what its own `explains` names, and that opens an incident once it
+    /// has lasted the hint's `settle`. `explain` shows it alone when nothing else is wrong.
+    Hint,
+    /// Explains nothing and opens nothing, but shows who suffers from a fact that explains it.
+    Effect,
     /// Is never in an incident. It excuses other facts, and keeps its events from counting as unknown.
     Context,
+}
+
+impl Role {
+    /// Whether a fact can open an incident by itself.
+    pub fn opens(self) -> bool {
+        matches!(self, Self::Cause | Self::Symptom)
+    }
+
+    /// How much it says as a root cause: the heavier is blamed first.
+    pub fn weight(self) -> u8 {
+        match self {
+            Self::Cause | Self::Explanation => 3,
+            Self::Hint => 2,
+            Self::Symptom => 1,
+            Self::Effect | Self::Context => 0,
+        }
+    }
+
+    pub fn names_a_cause(self) -> bool {
+        matches!(self, Self::Cause | Self::Explanation)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -237,6 +264,11 @@ impl Rule {
 
     pub(crate) fn all_conditions(&self) -> impl Iterator<Item = &Located<Condition>> {
         Step::ALL.into_iter().flat_map(|step| self.conditions(step))
+    }
+
+    /// It reads only the analyses that go through healthy objects.
+    pub(crate) fn is_survey(&self) -> bool {
+        self.when.iter().all(|condition| condition.analysis.is_some_and(|it| Analysis::SURVEYS.contains(&it)))
     }
 
     pub(crate) fn has_window(&self) -> bool {

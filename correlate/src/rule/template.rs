@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use keelwatch_model::ObjectRef;
 use keelwatch_model::text::cut_middle;
 
 const VALUE_LIMIT: usize = 300;
@@ -105,7 +106,9 @@ impl Part {
             Self::Text(text) => return Some(text.clone()),
             Self::Field { name, fallback, noun } => (name, fallback, noun),
         };
-        let Some(value) = field(name) else { return fallback.clone() };
+        // Nothing can be run on what pasted text left unnamed.
+        let value = field(name).filter(|value| !(in_command && value.contains(ObjectRef::UNNAMED)));
+        let Some(value) = value else { return fallback.clone() };
         // A value from a log must not start a line of its own, least of all one that looks like a command.
         let value = cut_middle(&value, VALUE_LIMIT).replace(char::is_control, " ");
         Some(match noun {

@@ -1,14 +1,15 @@
 //! What is particular to each kind other than pods.
 
 use keelwatch_model::object::{
-    Claim, DisruptionBudget, EndpointSlice, Node, Service, StorageClass, Taint, Volume, Webhook, Webhooks,
-    Workload,
+    Claim, DisruptionBudget, EndpointSlice, Node, Quota, Service, StorageClass, Taint, Usage, Volume,
+    Webhook, Webhooks, Workload,
 };
 use keelwatch_model::text::digest;
 use keelwatch_model::{ObjectRef, kind};
 use serde_json::Value;
 
 use super::json::Lenient;
+use super::port;
 
 /// Added to a recorded workload, because redacting its template would otherwise hide some rollouts.
 pub(crate) const TEMPLATE_DIGEST: &str = "keelwatchTemplateDigest";
@@ -34,7 +35,10 @@ pub(super) fn workload(json: &Value, kind: &str) -> Workload {
     let status = &json["status"];
     // Kubernetes leaves out a count of zero.
     let count = |field: &str| status[field].count().unwrap_or(0);
-    let replicas = json["spec"].is_object().then(|| json["spec"]["replicas"].count().unwrap_or(1));
+    // A manifest that was never applied wants no pods yet.
+    let is_applied = status.is_object() || json["metadata"]["uid"].is_string();
+    let replicas =
+        (is_applied && json["spec"].is_object()).then(|| json["spec"]["replicas"].count().unwrap_or(1));
     let (desired, current, ready, updated) = match kind {
         kind::DAEMON_SET => (
             status["desiredNumberScheduled"].count(),
@@ -55,6 +59,7 @@ pub(super) fn workload(json: &Value, kind: &str) -> Workload {
         ready,
         updated,
         images: containers.filter_map(|c| Some((c["name"].optional()?, c["image"].optional()?))).collect(),
+        pod_labels: pod_template(json)["metadata"]["labels"].labels(),
         template: template_digest(json).unwrap_or_default(),
     }
 }
@@ -78,6 +83,14 @@ pub(super) fn node(json: &Value) -> Node {
         unschedulable: json["spec"]["unschedulable"] == true,
         taints: json["spec"]["taints"].items().iter().map(taint).collect(),
     }
+}
+
+pub(super) fn quota(json: &Value) -> Quota {
+    let status = &json["status"];
+    let usage = |(resource, hard): (&String, &Value)| {
+        Some((resource.clone(), Usage { used: status["used"][resource].quantity()?, hard: hard.quantity()? }))
+    };
+    Quota { resources: status["hard"].as_object().into_iter().flatten().filter_map(usage).collect() }
 }
 
 pub(super) fn webhooks(json: &Value) -> Webhooks {
@@ -134,11 +147,10 @@ pub(super) fn service(json: &Value) -> Service {
         ips.extend(spec["clusterIP"].optional());
     }
     ips.retain(|ip| ip != "None");
-    let port = |json: &Value| u16::try_from(json["port"].count()?).ok();
     Service {
         ips,
         selector: spec["selector"].labels(),
-        ports: spec["ports"].items().iter().filter_map(port).collect(),
+        ports: port::ports(&spec["ports"], "port"),
         load_balancer_ready: (spec["type"] == "LoadBalancer")
             .then(|| !json["status"]["loadBalancer"]["ingress"].items().is_empty()),
     }

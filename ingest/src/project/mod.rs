@@ -1,10 +1,12 @@
 //! From an object's JSON to the fields that rules read. Any field may be missing, and every free text is
 //! redacted on the way.
 
+mod calls;
 mod detail;
 mod event;
 pub(crate) mod json;
 mod pod;
+mod port;
 
 use keelwatch_model::object::{Condition, Detail};
 use keelwatch_model::{Event, Object, ObjectRef, Timestamp, kind};
@@ -42,6 +44,7 @@ pub fn project(json: &Value, observed: Timestamp, redactor: &Redactor) -> Option
         annotations,
         owner: owner(metadata, &id.namespace),
         conditions: json["status"]["conditions"].items().iter().map(|c| condition(c, redactor)).collect(),
+        partial: json["keelwatchPartial"] == true,
         id,
     })))
 }
@@ -77,7 +80,8 @@ pub(crate) fn subject(event: &Value) -> ObjectRef {
 
 fn detail(json: &Value, id: &ObjectRef, redactor: &Redactor) -> Option<Detail> {
     Some(match id.kind.as_str() {
-        kind::NAMESPACE | kind::QUOTA => Detail::None,
+        kind::NAMESPACE => Detail::None,
+        kind::QUOTA => Detail::Quota(detail::quota(json)),
         kind::POD => Detail::Pod(pod::pod(json, &id.name, redactor)),
         kind::NODE => Detail::Node(detail::node(json)),
         kind::DISRUPTION_BUDGET => Detail::DisruptionBudget(detail::budget(json)),

@@ -4,7 +4,7 @@ use keelwatch_model::object::{Container, ContainerState, Pod, Termination, Toler
 use serde_json::Value;
 
 use super::json::Lenient;
-use super::message;
+use super::{calls, message, port};
 use crate::Redactor;
 
 pub(super) fn pod(json: &Value, name: &str, redactor: &Redactor) -> Pod {
@@ -21,6 +21,7 @@ pub(super) fn pod(json: &Value, name: &str, redactor: &Redactor) -> Pod {
         claims: spec["volumes"].items().iter().filter_map(|volume| claim(volume, name)).collect(),
         node_selector: spec["nodeSelector"].labels(),
         tolerations: spec["tolerations"].items().iter().map(toleration).collect(),
+        scheduler: spec["schedulerName"].optional().filter(|name| name != "default-scheduler"),
     }
 }
 
@@ -59,11 +60,9 @@ fn containers(pod: &Value, statuses: &Value, init: bool, redactor: &Redactor) ->
             image: spec["image"].text(),
             init: init && spec["restartPolicy"] != "Always",
             memory_limit: spec["resources"]["limits"]["memory"].quantity(),
-            ports: spec["ports"]
-                .items()
-                .iter()
-                .filter_map(|it| it["containerPort"].count()?.try_into().ok())
-                .collect(),
+            ports: port::ports(&spec["ports"], "containerPort"),
+            probes: port::probes(spec),
+            calls: calls::calls(spec, redactor),
             mounts: data_mounts(spec, &pod["volumes"]),
             ready: status["ready"] == true,
             restarts: status["restartCount"].count().unwrap_or(0),

@@ -94,7 +94,7 @@ fn a_container_keeps_its_ports_and_the_mounts_that_hold_data() {
         }}),
     );
     let container = &pod["containers"][0];
-    assert_eq!((&container["ports"], &container["mounts"]), (&json!([8080]), &json!(["/data"])));
+    assert_eq!((&container["ports"], &container["mounts"]), (&json!([{"number": 8080}]), &json!(["/data"])));
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn each_kind_has_its_detail() {
         (
             "Service",
             json!({"spec": {"clusterIP": "None", "type": "LoadBalancer", "ports": [{"port": 80}]}}),
-            json!({"ports": [80], "load_balancer_ready": false}),
+            json!({"ports": [{"number": 80}], "load_balancer_ready": false}),
         ),
         (
             "EndpointSlice",

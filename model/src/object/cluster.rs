@@ -1,4 +1,6 @@
-//! Nodes and admission webhooks.
+//! Nodes, quotas and admission webhooks.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +23,21 @@ pub struct Taint {
     #[serde(skip_serializing_if = "is_default")]
     pub value: String,
     pub effect: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quota {
+    /// By resource, such as `requests.cpu`.
+    pub resources: BTreeMap<String, Usage>,
+}
+
+/// Kubernetes quantities.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub used: String,
+    pub hard: String,
 }
 
 /// A mutating or validating webhook configuration.

@@ -6,14 +6,16 @@
 mod cluster;
 mod network;
 mod pod;
+mod port;
 mod storage;
 mod workload;
 
 use serde::{Deserialize, Serialize};
 
-pub use cluster::{Node, Taint, Webhook, Webhooks};
+pub use cluster::{Node, Quota, Taint, Usage, Webhook, Webhooks};
 pub use network::{EndpointSlice, Service};
 pub use pod::{Container, ContainerState, Pod, Termination, Toleration};
+pub use port::{Call, Handler, Port, PortRef, Probe, ProbeKind, Protocol};
 pub use storage::{Claim, StorageClass, Volume};
 pub use workload::{DisruptionBudget, Workload};
 
@@ -44,6 +46,9 @@ pub struct Object {
     pub conditions: Vec<Condition>,
     #[serde(skip_serializing_if = "is_default")]
     pub detail: Detail,
+    /// Pasted text showed only some of it, so an empty field may just not have been shown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partial: bool,
 }
 
 impl Object {
@@ -75,6 +80,10 @@ impl Object {
         if let Detail::Claim(claim) = &self.detail { Some(claim) } else { None }
     }
 
+    pub fn volume(&self) -> Option<&Volume> {
+        if let Detail::Volume(volume) = &self.detail { Some(volume) } else { None }
+    }
+
     pub fn service(&self) -> Option<&Service> {
         if let Detail::Service(service) = &self.detail { Some(service) } else { None }
     }
@@ -84,7 +93,7 @@ impl Object {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Detail {
-    /// Namespaces and quotas, where the common fields are enough.
+    /// Namespaces, where the common fields are enough.
     #[default]
     None,
     Pod(Pod),
@@ -97,6 +106,7 @@ pub enum Detail {
     Service(Service),
     EndpointSlice(EndpointSlice),
     Webhooks(Webhooks),
+    Quota(Quota),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Call, Port, Probe, ProbeKind};
 use crate::{Labels, Timestamp, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,18 @@ pub struct Pod {
     pub node_selector: Labels,
     #[serde(skip_serializing_if = "is_default")]
     pub tolerations: Vec<Toleration>,
+    /// `None` is the default scheduler.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scheduler: Option<String>,
+}
+
+impl Pod {
+    /// A table of pods may show that one has started, and not where.
+    pub fn is_scheduled(&self) -> bool {
+        self.node.is_some()
+            || self.phase == "Running"
+            || self.containers.iter().any(|container| container.state != ContainerState::Unknown)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,7 +55,11 @@ pub struct Container {
     pub memory_limit: Option<String>,
     /// The ports that it declares.
     #[serde(skip_serializing_if = "is_default")]
-    pub ports: Vec<u16>,
+    pub ports: Vec<Port>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub probes: Vec<Probe>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub calls: Vec<Call>,
     /// Where it mounts volumes that hold data, as opposed to configuration.
     #[serde(skip_serializing_if = "is_default")]
     pub mounts: Vec<String>,
@@ -55,6 +72,10 @@ pub struct Container {
 }
 
 impl Container {
+    pub fn probe(&self, kind: ProbeKind) -> Option<&Probe> {
+        self.probes.iter().find(|probe| probe.kind == kind)
+    }
+
     /// The most recent run that has ended, with its restart number.
     pub fn last_ended(&self) -> Option<(u32, &Termination)> {
         match (&self.state, &self.last) {

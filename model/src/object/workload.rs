@@ -19,6 +19,9 @@ pub struct Workload {
     pub updated: Option<u32>,
     /// The pod template's images, by container name.
     pub images: Labels,
+    /// The pod template's labels.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pod_labels: Labels,
     /// A digest of the pod template, which changes with every rollout.
     #[serde(skip_serializing_if = "is_default")]
     pub template: String,

@@ -105,7 +105,12 @@ impl Described {
         if objects.is_empty() {
             objects.push(cause.clone());
         }
-        let link = |name: &String| ChainLink { signature: name.clone(), summary: name.clone(), since: now };
+        let link = |name: &String| ChainLink {
+            signature: name.clone(),
+            summary: name.clone(),
+            since: now,
+            inferred: false,
+        };
         let affected = |object| Affected { object, labels: labels.clone(), pods: None };
         Ok(Incident {
             id: "example".to_owned(),

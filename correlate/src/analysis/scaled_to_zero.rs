@@ -1,0 +1,34 @@
+//! A workload with no replicas, and who still calls it.
+
+use keelwatch_model::{Object, kind};
+
+use super::Verdict;
+use crate::graph::Graph;
+
+pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
+    let is_scalable = [kind::DEPLOYMENT, kind::STATEFUL_SET].contains(&object.id.kind.as_str());
+    object.workload().filter(|it| is_scalable && it.desired == Some(0) && object.deleting.is_none())?;
+    let services = graph.services_of(object);
+    let is_served = |service: &&Object| {
+        graph.selected_by(&service.id).iter().any(|pod| graph.running_pod(&pod.id).is_some())
+            || graph
+                .workloads_behind(&service.id)
+                .iter()
+                .any(|it| it.workload().is_some_and(|it| it.desired > Some(0)))
+    };
+    let emptied: Vec<&Object> = services.iter().copied().filter(|service| !is_served(service)).collect();
+    let text = format!("{} is scaled to zero", object.id);
+    let called = emptied.iter().find_map(|service| {
+        let mut calls = graph.calls_to(&service.id).into_iter();
+        calls.find(|(pod, _)| graph.top(&pod.id) != object.id)
+    });
+    if let Some((pod, call)) = called {
+        let caller = graph.top(&pod.id);
+        return Some(
+            Verdict::new("called", format!("{text}, and {caller} is still given {call}"))
+                .with("caller", caller),
+        );
+    }
+    let service = emptied.first()?;
+    Some(Verdict::new("idle", format!("{text}, which leaves {} with no pods", service.id)))
+}

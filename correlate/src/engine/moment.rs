@@ -1,0 +1,75 @@
+//! The engine with its clock stopped, for a snapshot.
+
+use std::sync::Arc;
+
+use keelwatch_model::{Body, FailedRun, LogOrigin, Object, ObjectRef, Snapshot, kind};
+
+use super::Engine;
+use crate::blame::Blame;
+use crate::catalogue::Catalogue;
+use crate::clock::Clock;
+use crate::detect::{self, LastWords};
+use crate::graph::{Health, is_finished};
+use crate::incident::Candidate;
+use crate::scene::{Occasion, Proof, Scene};
+use crate::snapshot::{Outcome, outcome_of};
+
+/// A crash is explained near its end, and reading costs more than scanning.
+const LAST_LINES: usize = 300;
+
+impl Engine {
+    pub(crate) fn of_snapshot(catalogue: Arc<Catalogue>, cluster: &str, snapshot: Snapshot) -> Self {
+        let Snapshot { at, objects, events, listings, logs } = snapshot;
+        let mut engine = Self::new(catalogue, cluster);
+        (engine.clock, engine.occasion) = (Clock::stopped_at(at), Occasion::Snapshot(Proof::Firm));
+        // A status is read against the whole graph, whatever the order of the text.
+        objects.iter().for_each(|object| drop(engine.graph.update(object, at)));
+        listings.iter().for_each(|listing| engine.graph.end_listing(listing, at));
+        events.into_iter().for_each(|event| engine.take_in(&Body::Event(event), at));
+        let mut seen = Vec::new();
+        for log in logs {
+            let findings = engine.catalogue.findings(&log.origin, &log.lines);
+            seen.extend(
+                findings.iter().filter_map(|finding| detect::finding(&engine.catalogue, finding, at)),
+            );
+            let LogOrigin::Container(run) = &log.origin else { continue };
+            let last_lines = || FailedRun {
+                run: run.clone(),
+                lines: log.lines[log.lines.len().saturating_sub(LAST_LINES)..].to_vec(),
+            };
+            match outcome_of(&engine.graph, run, log.ended) {
+                Outcome::Failed => engine.facts.observe_failed_run(scene!(engine, at), &last_lines()),
+                Outcome::Stuck if let Some(words) = LastWords::read(&last_lines(), at) => {
+                    seen.extend(words.observe_unclaimed(&engine.catalogue, &run.container));
+                }
+                Outcome::Stuck | Outcome::Fine => {}
+            }
+        }
+        seen.extend(objects.iter().flat_map(|object| detect::status(&engine.catalogue, object, None, at)));
+        seen.into_iter().for_each(|seen| engine.facts.observe(scene!(engine, at), seen));
+        engine.facts.observe_time(scene!(engine, at));
+        engine
+    }
+
+    /// The incidents that would open on this much proof.
+    pub(crate) fn candidates(&mut self, proof: Proof) -> Vec<Candidate> {
+        let Some(now) = self.clock.now else { return Vec::new() };
+        self.occasion = Occasion::Snapshot(proof);
+        let scene = scene!(self, now);
+        self.facts.review(scene);
+        Blame::assign(scene, &self.facts, false).map(|blame| Candidate::all(&blame)).unwrap_or_default()
+    }
+
+    /// The workloads, pods, nodes and claims that are not doing their job.
+    pub(crate) fn unhealthy(&self) -> impl Iterator<Item = ObjectRef> {
+        let is_ill = |object: &&Object| {
+            let is_replaced = is_finished(object) && object.owner.is_some();
+            let counts = ![kind::VOLUME, kind::CRON_JOB].contains(&object.id.kind.as_str());
+            counts
+                && !is_replaced
+                && object.deleting.is_none()
+                && self.graph.health(&object.id) == Health::Unhealthy
+        };
+        self.graph.all().filter(is_ill).map(|object| self.graph.top(&object.id))
+    }
+}

@@ -1,0 +1,68 @@
+//! Diagnoses one moment of a cluster with the live stream's rules and engine.
+//!
+//! Pasted text leaves out much that the API would have said, so it is first completed (`events`, `subjects`,
+//! `containers`). The engine then reviews it twice: for what is sure, and for anything at all.
+
+mod containers;
+mod events;
+mod subjects;
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use keelwatch_model::{Incident, ObjectRef, Snapshot};
+
+pub(crate) use containers::{Outcome, outcome_of};
+
+use crate::incident::{Candidate, Support};
+use crate::scene::Proof;
+use crate::{Catalogue, Engine};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnosis {
+    /// The most important first.
+    pub incidents: Vec<Incident>,
+    /// What is unhealthy and in none of them.
+    pub unexplained: Vec<ObjectRef>,
+    /// The names of the rules that took part in them.
+    pub rules: BTreeSet<String>,
+}
+
+pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -> Diagnosis {
+    let mut snapshot = snapshot.clone();
+    events::name_reasons(&mut snapshot);
+    let attached = subjects::attach_unnamed(&mut snapshot);
+    subjects::add_mentioned(&mut snapshot);
+    containers::complete(&mut snapshot);
+    events::drop_superseded(&mut snapshot);
+    let mut engine = Engine::of_snapshot(catalogue, cluster, snapshot);
+    let shown = choose(&mut engine);
+    let involved: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
+    let unexplained: BTreeSet<ObjectRef> = engine.unhealthy().filter(|id| !involved.contains(id)).collect();
+    let mut diagnosis = Diagnosis { unexplained: unexplained.into_iter().collect(), ..Diagnosis::default() };
+    for Candidate { mut incident, rules, .. } in shown {
+        let is_inferred =
+            incident.decisive().is_some_and(|it| attached.contains(&(it.object.clone(), it.source)));
+        incident.chain.iter_mut().take(1).for_each(|cause| cause.inferred |= is_inferred);
+        diagnosis.incidents.push(incident);
+        diagnosis.rules.extend(rules);
+    }
+    diagnosis
+}
+
+/// Everything that is sure and, unless something is failing for a known reason, the best of the rest.
+fn choose(engine: &mut Engine) -> Vec<Candidate> {
+    let mut shown = engine.candidates(Proof::Firm);
+    let best_sure = shown.iter().map(|it| it.support).max();
+    if best_sure < Some(Support::Failing) {
+        let taken: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
+        let mut rest = engine.candidates(Proof::Any);
+        rest.retain(|it| it.involved.iter().all(|id| !taken.contains(id)));
+        let bar = rest.iter().map(|it| it.support.min(Support::Recorded)).max().max(best_sure);
+        rest.retain(|it| Some(it.support) >= bar);
+        shown.extend(rest);
+    }
+    shown.sort_by_key(|it| Reverse(it.importance));
+    shown
+}
