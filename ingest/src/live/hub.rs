@@ -40,6 +40,8 @@ pub(super) enum Observation {
         version: String,
     },
     Lines(Followed),
+    /// A run's log has been sent to its end, as the cursor now says.
+    LogFinished(ContainerRun, Cursor),
     /// A failed run's last lines, redacted. Empty if they could not be had.
     LastLines(FailedRun),
 }
@@ -168,6 +170,7 @@ impl Hub {
                 self.progress.signals.resource_versions.insert(path, version);
             }
             Observation::Lines(followed) => self.lines(followed).await?,
+            Observation::LogFinished(run, cursor) => self.progress.logs.cursors.set(&run, cursor),
             Observation::LastLines(FailedRun { run, mut lines }) => {
                 if lines.is_empty() {
                     lines = self.tails.with(&run, |followed| followed.tail.lines());

@@ -11,6 +11,9 @@ pub(in crate::live) struct Cursor {
     pub at: Timestamp,
     /// How many lines with that time were sent.
     lines: usize,
+    /// The newest run that is over and has been sent to its end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finished: Option<u32>,
 }
 
 impl Cursor {
@@ -18,8 +21,8 @@ impl Cursor {
     pub(super) fn after(before: Option<Self>, restart: u32, at: Timestamp) -> Self {
         match before {
             Some(newest) if at < newest.at => newest,
-            Some(newest) if at == newest.at => Self { restart, at, lines: newest.lines + 1 },
-            _ => Self { restart, at, lines: 1 },
+            Some(newest) if at == newest.at => Self { restart, lines: newest.lines + 1, ..newest },
+            _ => Self { restart, at, lines: 1, finished: before.and_then(|newest| newest.finished) },
         }
     }
 }

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::cursor::{Cursor, is_repeat};
 use super::reader::LogReader;
-use super::stream::Orders;
+use super::stream::{Latest, Orders};
 use crate::live::api::{CallError, Retry, STEADY};
 use crate::live::hub::{Followed, Observation};
 use crate::tail::{RECORD_BYTES, weight};
@@ -96,11 +96,11 @@ impl Follower {
 
     async fn follow(&mut self) {
         let mut retry = Retry::up_to(LONGEST_RETRY);
-        let mut finished = None;
+        let mut finished = self.cursor.and_then(|left| left.finished);
         while !self.orders.stop.is_cancelled() {
             let latest = *self.orders.latest.borrow_and_update();
             if latest.restart > self.run.restart && finished != Some(latest.restart - 1) {
-                self.finish_run(latest.restart - 1).await;
+                self.catch_up(latest, finished).await;
             }
             self.run.restart = latest.restart;
             let began = Instant::now();
@@ -110,7 +110,10 @@ impl Follower {
             }
             match outcome {
                 // A clean end proves nothing unless the status said beforehand that the run was over.
-                Ok(End::Closed) if !latest.running => finished = Some(latest.restart),
+                Ok(End::Closed) if !latest.running => {
+                    finished = Some(latest.restart);
+                    self.note_finished().await;
+                }
                 Err(error) if error.code() == Some(403) || retry.attempts() >= RETRIES => {
                     self.reader.warn(&self.run, &error)
                 }
@@ -128,12 +131,17 @@ impl Follower {
     }
 
     /// The run before the current one may have written more than we got, or come and gone between two
-    /// statuses. Any before that are out of the API's reach.
-    async fn finish_run(&mut self, previous: u32) {
-        let first_unread = self.run.restart + u32::from(self.last_end == End::Closed);
-        if first_unread < previous {
+    /// statuses. Any before that are out of the API's reach, and so is that one while the container waits.
+    async fn catch_up(&mut self, latest: Latest, finished: Option<u32>) {
+        let previous = latest.restart - 1;
+        let first_unread = (self.run.restart + u32::from(self.last_end == End::Closed))
+            .max(finished.map_or(0, |run| run + 1));
+        if first_unread < previous + u32::from(latest.waiting) {
             let run = ContainerRun { restart: first_unread, ..self.run.clone() };
             self.reader.lost(&run, LossReason::Rotated, None).await;
+        }
+        if latest.waiting {
+            return;
         }
         self.run.restart = previous;
         let mut retry = Retry::up_to(LONGEST_RETRY);
@@ -142,6 +150,17 @@ impl Follower {
                 return self.reader.warn(&self.run, &error);
             }
             self.orders.stop.run_until_cancelled(self.reader.link.pause(&mut retry)).await;
+        }
+        self.note_finished().await;
+    }
+
+    /// For a run that is over. A successor that finds its log gone then knows that nothing was lost with it.
+    async fn note_finished(&mut self) {
+        if let Some(cursor) =
+            self.cursor.as_mut().filter(|_| self.last_end == End::Closed && self.unsent.is_none())
+        {
+            cursor.finished = Some(self.run.restart);
+            self.reader.link.send(Observation::LogFinished(self.run.clone(), *cursor)).await;
         }
     }
 

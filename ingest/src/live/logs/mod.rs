@@ -38,6 +38,7 @@ enum Rank {
 struct ContainerLog {
     run: ContainerRun,
     running: bool,
+    waiting: bool,
     /// `None` when there is nothing to follow.
     rank: Option<Rank>,
     /// The newest run whose last lines have been asked for.
@@ -121,6 +122,7 @@ impl Logs {
             let mut log = ContainerLog {
                 run: run_of(pod, container, container.restarts),
                 running: matches!(container.state, ContainerState::Running { .. }),
+                waiting: matches!(container.state, ContainerState::Waiting { .. }),
                 rank: self.rank(pod, container),
                 fetched,
                 stream,
@@ -200,7 +202,7 @@ impl Logs {
 
 impl ContainerLog {
     fn latest(&self) -> Latest {
-        Latest { restart: self.run.restart, running: self.running }
+        Latest { restart: self.run.restart, running: self.running, waiting: self.waiting }
     }
 }
 

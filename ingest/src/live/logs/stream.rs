@@ -21,6 +21,8 @@ const DRAIN: Duration = Duration::from_secs(5);
 pub(super) struct Latest {
     pub restart: u32,
     pub running: bool,
+    /// Between two runs, when the kubelet gives the last one as the previous one too.
+    pub waiting: bool,
 }
 
 /// Locked by the follower for its whole life, so that its successor starts where it really stopped.

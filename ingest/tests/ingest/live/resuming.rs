@@ -1,5 +1,5 @@
 use keelwatch_ingest::Lane;
-use keelwatch_model::Record;
+use keelwatch_model::{LogOrigin, Record};
 use serde_json::{Value, json};
 
 use super::bus::{Bus, Replica};
@@ -95,6 +95,35 @@ async fn a_container_that_restarted_during_a_gap_has_both_runs_read() {
     server.put(pod("api", 1, running(), exited(0, 0.0, 3.0)));
     let _replica = start(&server, &bus);
     assert_eq!(told(&bus.after(5).await), ["logs api last", "logs api first"]);
+}
+
+/// `api` waits after run `restart`, whose one line the kubelet gives as both the current and the previous log.
+fn back_off(server: &Server, restart: u32) {
+    let (second, waiting) = (f64::from(restart) * 10.0, json!({"waiting": {"reason": "CrashLoopBackOff"}}));
+    server.script().logs =
+        [true, false].map(|previous| (("api", previous), log(&[(second + 1.0, "boom")]))).into();
+    server.put(pod("api", restart, waiting, exited(1, second, second + 2.0)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_loop_has_lost_lines_in_a_gap_only_if_a_run_is_unread_and_out_of_reach() {
+    for (restart, losses) in [(1, 0), (2, 1)] {
+        let (server, bus) = (Server::default(), Bus::default());
+        back_off(&server, 0);
+        let first = start(&server, &bus);
+        bus.after(2).await;
+        server.close("/log");
+        bus.after(10).await;
+        drop(first);
+        back_off(&server, restart);
+        let _second = start(&server, &bus);
+        let records = bus.after(10).await;
+        let runs = records.iter().filter_map(|record| match record {
+            Record::Logs(batch) if let LogOrigin::Container(run) = &batch.origin => Some(run.restart),
+            _ => None,
+        });
+        assert_eq!((runs.collect(), only("loss", &records).len()), (vec![restart], losses));
+    }
 }
 
 #[tokio::test(start_paused = true)]
