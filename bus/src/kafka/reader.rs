@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::{KafkaError, KafkaResult};
 use rdkafka::message::BorrowedMessage;
-use rdkafka::{Message, Offset, TopicPartitionList};
+use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
@@ -23,7 +23,10 @@ pub type Restored = (Replay, Vec<DeadLetter>);
 pub async fn read_state(clients: &Arc<Clients>, group: &str, changelog: String) -> Result<Restored, Error> {
     let abandoned = clients.closed.child_token();
     let _abandon = abandoned.clone().drop_guard();
-    let reader = Reader::new(clients, group, changelog.clone(), 0, &abandoned)?;
+    // Finding the end takes several fetches that bring nothing, and ingest's failover waits for them.
+    let mut config = clients.config.consumer(&clients.name(group));
+    config.set("fetch.wait.max.ms", "20");
+    let reader = Reader::configured(clients, config, changelog.clone(), 0, &abandoned)?;
     let (reply, outcome) = oneshot::channel();
     clients.spawn(move || drop(reply.send(reader.restore(&changelog))))?;
     match outcome.await {
@@ -50,7 +53,16 @@ impl Reader {
         ended: &CancellationToken,
     ) -> Result<Self, Error> {
         // It never subscribes, so it uses the group's name only to look up the committed offset.
-        let mut config = clients.config.consumer(&clients.name(group));
+        Self::configured(clients, clients.config.consumer(&clients.name(group)), input, partition, ended)
+    }
+
+    fn configured(
+        clients: &Arc<Clients>,
+        mut config: ClientConfig,
+        input: String,
+        partition: i32,
+        ended: &CancellationToken,
+    ) -> Result<Self, Error> {
         // A follower in the same rack may be behind, and would report the end of the state too early.
         config.set("enable.partition.eof", "true").remove("client.rack");
         let consumer = clients.create(&config, ())?;
