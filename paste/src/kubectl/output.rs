@@ -22,7 +22,11 @@ pub struct Hint {
 impl Hint {
     /// The kind, if the command named exactly one.
     pub(super) fn kind(&self) -> Option<&str> {
-        if let [kind] = self.kinds.as_slice() { Some(kind.as_str()).filter(|kind| *kind != "all") } else { None }
+        if let [kind] = self.kinds.as_slice() {
+            Some(kind.as_str()).filter(|kind| *kind != "all")
+        } else {
+            None
+        }
     }
 }
 
