@@ -23,7 +23,7 @@ use commands::Cli;
 use failure::Failure;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(commands::arguments());
     logging::start();
     run(cli).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

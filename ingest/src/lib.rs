@@ -13,11 +13,13 @@ pub mod node;
 pub mod project;
 mod redact;
 mod settings;
+mod snapshot;
 mod tail;
 
 pub use live::{
-    Cluster, ConnectError, DeliveryError, Lane, LeaseError, Policy, STOPS_WITHIN, Sink, SinkError, Source,
+    Cluster, ConnectError, DeliveryError, Lane, LeaseError, LookError, Policy, STOPS_WITHIN, Sink, SinkError, Source,
     Teams,
 };
 pub use redact::Redactor;
 pub use settings::{LabelFilter, LeaseSettings, LogSettings, NamespaceFilter, Settings};
+pub use snapshot::snapshot;

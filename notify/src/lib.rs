@@ -55,7 +55,7 @@ pub use inspect::{Explanation, FailureRow, Stored, TestError, explain, send_test
 pub use journal::RestoreError;
 pub use notifier::{BrokerAlarm, Call, CommandError, Happening, Notifier, Summary, What};
 pub use outbox::Failure;
-pub use render::terminal;
+pub use render::{report, terminal};
 pub use settings::Settings;
 pub use shadow::ShadowRow;
 pub use silence::{SilenceRow, check_silence};

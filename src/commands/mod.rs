@@ -4,6 +4,7 @@ mod ack;
 mod config;
 mod correlate;
 mod demo;
+mod explain;
 mod failed;
 mod ingest;
 mod notify;
@@ -19,6 +20,8 @@ mod shadow;
 mod silence;
 
 use clap::{Parser, Subcommand};
+
+pub use explain::arguments;
 
 use crate::failure::Failure;
 
@@ -45,6 +48,7 @@ enum Command {
     Notify(notify::Notify),
     Record(record::Record),
     Replay(replay::Replay),
+    Explain(explain::Explain),
     Rules(rules::Rules),
     Config(config::Configuration),
     Route(route::Route),
@@ -65,6 +69,7 @@ impl Cli {
             Command::Notify(command) => command.run().await,
             Command::Record(command) => command.run().await,
             Command::Replay(command) => command.run().await,
+            Command::Explain(command) => command.run().await,
             Command::Rules(command) => command.run(),
             Command::Config(command) => command.run().await,
             Command::Route(command) => command.run().await,

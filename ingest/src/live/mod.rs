@@ -15,6 +15,7 @@ mod hub;
 mod lease;
 mod link;
 mod logs;
+mod once;
 mod output;
 mod readiness;
 mod sink;
@@ -33,6 +34,7 @@ pub(crate) use cluster::own_pod;
 pub use cluster::{Cluster, ConnectError};
 pub use delivery::{DeliveryError, STOPS_WITHIN};
 pub use lease::LeaseError;
+pub use once::LookError;
 pub use sink::{Lane, Sink, SinkError};
 pub use subscriptions::{Policy, Teams};
 

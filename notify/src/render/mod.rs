@@ -7,6 +7,7 @@ pub(crate) mod alertmanager;
 mod digest;
 pub(crate) mod email;
 pub(crate) mod pagerduty;
+pub mod report;
 mod rows;
 pub(crate) mod slack;
 pub(crate) mod template;
