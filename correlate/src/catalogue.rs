@@ -204,7 +204,7 @@ fn read_all(files: &[RuleFile]) -> Result<Vec<Rule>, SettingsError> {
     Ok(all.into_iter().map(|(_, rule)| rule).collect())
 }
 
-fn read(file: &str, text: &str, built_in: bool) -> Result<Vec<Rule>, SettingsError> {
+pub(crate) fn read(file: &str, text: &str, built_in: bool) -> Result<Vec<Rule>, SettingsError> {
     let document: Option<RuleDocument> = keelwatch_settings::parse(file, text)?;
     let mut rules = document.unwrap_or_default().rules;
     for rule in &mut rules {

@@ -22,6 +22,8 @@ mod fact;
 mod graph;
 mod incident;
 mod limits;
+#[doc(hidden)]
+pub mod parsers;
 pub mod reference;
 mod rule;
 mod scan;

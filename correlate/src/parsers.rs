@@ -34,5 +34,5 @@ pub fn addresses(text: &str) -> Vec<(HostAndPort, HostAndPort)> {
 }
 
 pub fn quantity(text: &str) -> Option<f64> {
-    crate::analysis::quantity(text)
+    crate::analysis::quantity::value(text)
 }

@@ -50,7 +50,7 @@ mod told;
 mod view;
 
 pub use dedup::{Decision, Reason, Suppression, Verdict};
-pub use destination::Buttons;
+pub use destination::{Buttons, button_commands};
 pub use inspect::{Explanation, FailureRow, Stored, TestError, explain, send_test};
 pub use journal::RestoreError;
 pub use notifier::{BrokerAlarm, Call, CommandError, Happening, Notifier, Summary, What};

@@ -7,7 +7,7 @@ mod full_quota;
 mod misaimed_probe;
 mod missing_pods;
 mod no_fitting_volume;
-mod quantity;
+pub(crate) mod quantity;
 mod resemblance;
 mod scaled_to_zero;
 mod service_fit;

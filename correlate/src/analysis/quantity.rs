@@ -1,6 +1,6 @@
 //! Kubernetes quantities.
 
-pub(super) fn value(quantity: &str) -> Option<f64> {
+pub(crate) fn value(quantity: &str) -> Option<f64> {
     if let Ok(plain) = quantity.parse() {
         return Some(plain);
     }

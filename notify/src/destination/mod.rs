@@ -23,7 +23,7 @@ use keelwatch_settings::Located;
 
 use egress::Egress;
 pub(crate) use secrets::Secrets;
-pub use slack::Buttons;
+pub use slack::{Buttons, button_commands};
 pub(crate) use switch::Switch;
 
 use crate::Settings;

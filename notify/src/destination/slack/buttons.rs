@@ -75,7 +75,7 @@ fn socket(name: &str, receiver: &Located<settings::Receiver>) -> Result<Option<S
 }
 
 /// What an envelope's payload asks for. Anything but a press of one of keelwatch's buttons asks for nothing.
-pub(super) fn commands(payload: &Value) -> Vec<Command> {
+pub fn commands(payload: &Value) -> Vec<Command> {
     let by = ["username", "name", "id"].iter().find_map(|key| payload["user"][key].as_str());
     let command = |action: &Value| {
         let at = Timestamp::now();

@@ -12,7 +12,7 @@ use reqwest::{Client, Url};
 use serde_json::Value;
 
 use api::{Answer, Api};
-pub use buttons::Buttons;
+pub use buttons::{Buttons, commands as button_commands};
 
 use super::{Destination, Outcome, Setup, http};
 use crate::Reason;
