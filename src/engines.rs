@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use keelwatch_correlate::{Catalogue, Engine};
-use keelwatch_model::{Incident, Signal, StateChange, Timestamp};
+use keelwatch_model::{Incident, Signal, StateChange};
 
 pub struct Engines {
     catalogue: Arc<Catalogue>,
@@ -52,12 +52,6 @@ impl Engines {
         changes.collect()
     }
 
-    /// Each cluster whose clock has started, and its time.
-    #[cfg(test)]
-    pub fn clocks(&self) -> impl Iterator<Item = (&str, Timestamp)> {
-        self.by_cluster.iter().filter_map(|(cluster, engine)| Some((cluster.as_str(), engine.now()?)))
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Engine)> {
         self.by_cluster.iter().map(|(cluster, engine)| (cluster.as_str(), engine))
     }
@@ -83,7 +77,7 @@ fn split_key(stored: &str) -> Option<(String, String)> {
 
 #[cfg(test)]
 mod tests {
-    use keelwatch_model::Body;
+    use keelwatch_model::{Body, Timestamp};
 
     use super::*;
 
@@ -107,7 +101,8 @@ mod tests {
         let stored =
             engines.take_changes().into_iter().filter_map(|change| Some((change.key, change.value?)));
         let restored = Engines::restore(catalogue(), stored.collect()).unwrap();
-        assert_eq!(restored.clocks().collect::<Vec<_>>(), clocks);
+        let found = restored.iter().map(|(cluster, engine)| (cluster, engine.now().unwrap()));
+        assert_eq!(found.collect::<Vec<_>>(), clocks);
     }
 
     #[test]

@@ -18,7 +18,8 @@ pub(crate) const MISSED_TICKS: u32 = 5;
 /// The years 2000 to 2089.
 const PLAUSIBLE: Range<Timestamp> =
     Timestamp::constant(946_684_800, 0)..Timestamp::constant(3_786_912_000, 0);
-const LEAP_AHEAD: Duration = minutes(60);
+/// One wrong time that is believed stops the clock for as long as it was ahead.
+const LEAP_AHEAD: Duration = minutes(5);
 /// Further than a source goes back when it repeats itself.
 const LEAP_BACK: Duration = minutes(24 * 60);
 /// How long after it was written a record may still arrive. An absence is believed only after this.

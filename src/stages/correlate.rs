@@ -106,7 +106,7 @@ mod tests {
         stop.cancel();
         stage.await.unwrap().unwrap();
         let stored = bus.correlator().unwrap().next().await.unwrap().take_restored();
-        Engines::restore(catalogue, stored).unwrap().clocks().next().unwrap().1
+        Engines::restore(catalogue, stored).unwrap().iter().next().unwrap().1.now().unwrap()
     }
 
     #[tokio::test(start_paused = true)]

@@ -1,14 +1,14 @@
 //! What must not depend on how records happen to be delivered. Every seed is fixed.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use keelwatch_correlate::Engine;
-use keelwatch_model::{Change, Incident, wire};
+use keelwatch_model::{Body, Change, Incident, Loss, LossReason, Signal, wire};
 use serde_json::{Value, json};
 
-use crate::replay::{
-    BUILT_IN, CLUSTER, Store, conclusions, correlate, for_each_recording, keelwatch, replay, signals,
-};
+use crate::replay::{BUILT_IN, CLUSTER, Store, conclusions, for_each_recording, keelwatch, replay, signals};
 
 /// `KEELWATCH_SEEDS=50` searches further.
 fn seeds() -> std::ops::Range<u64> {
@@ -90,26 +90,76 @@ fn two_replays_print_the_same_bytes() {
     }
 }
 
+/// The same signals with an agent that falls silent, a silence of the API, losses and wrong times among them.
+fn with_failing_sources(signals: Vec<Signal>, random: &mut Rng) -> Vec<Signal> {
+    let node = signals.iter().find_map(|signal| match &signal.body {
+        Body::Object(object) if object.node().is_some() => Some(object.id.name.clone()),
+        _ => None,
+    });
+    let beats = signals.iter().filter(|signal| signal.body == Body::Heartbeat).count();
+    let (api_stops, agent_stops) = (random.usize(..beats), random.usize(..beats));
+    let (mut all, mut beat) = (Vec::new(), 0);
+    for signal in signals {
+        if signal.body != Body::Heartbeat {
+            all.push(signal);
+            continue;
+        }
+        beat += 1;
+        let unless_stopped = |from, body| if (from..from + 50).contains(&beat) { Body::Tick } else { body };
+        let agent = Body::AgentHeartbeat { node: node.clone().unwrap_or_default() };
+        let bodies = [unless_stopped(api_stops, Body::Heartbeat), unless_stopped(agent_stops, agent)];
+        all.extend(bodies.map(|body| Signal { body, ..signal.clone() }));
+        let loss = Loss { node: node.clone(), origin: None, reason: LossReason::BusDown, lines: Some(70) };
+        match random.u8(..20) {
+            0 => all.push(Signal { body: Body::Loss(loss), ..signal }),
+            1 => all.push(Signal { at: signal.at + SignedDuration::from_hours(9000), ..signal }),
+            _ => {}
+        }
+    }
+    all
+}
+
+/// A stop loses all that came after the last commit, and those signals are then read again.
 #[test]
 fn stopping_and_restoring_at_any_point_gives_the_same_bytes() {
     for_each_recording(|name, capture| {
-        let signals = signals(&BUILT_IN, capture);
+        let recorded = signals(&BUILT_IN, capture);
         let bytes = |changes: &[Incident]| changes.iter().map(wire::encode).collect::<Vec<_>>();
-        let expected = bytes(&correlate(&BUILT_IN, &signals));
         for seed in seeds() {
             let mut random = Rng::with_seed(seed);
+            let signals = if seed % 2 == 1 {
+                with_failing_sources(recorded.clone(), &mut random)
+            } else {
+                recorded.clone()
+            };
+            let (mut undisturbed, mut final_state) =
+                (Engine::new(BUILT_IN.clone(), CLUSTER), Store::default());
+            let expected: Vec<Incident> =
+                signals.iter().flat_map(|signal| undisturbed.handle(signal)).collect();
+            final_state.commit(&mut undisturbed);
+
+            let mut stops: BTreeSet<usize> = (0..20).map(|_| random.usize(1..signals.len())).collect();
             let (mut engine, mut store) = (Engine::new(BUILT_IN.clone(), CLUSTER), Store::default());
-            let mut changes = Vec::new();
-            for signal in &signals {
-                changes.extend(engine.handle(signal));
-                if random.usize(..signals.len()) < 60 {
+            let (mut published, mut pending, mut position, mut committed) = (Vec::new(), Vec::new(), 0, 0);
+            while let Some(signal) = signals.get(position) {
+                pending.extend(engine.handle(signal));
+                position += 1;
+                let stops_here = stops.remove(&position);
+                if position == signals.len()
+                    || random.usize(..signals.len()) < 60
+                    || (stops_here && random.bool())
+                {
                     store.commit(&mut engine);
-                    if random.u8(..3) == 0 {
-                        engine = store.restore(&BUILT_IN);
-                    }
+                    published.append(&mut pending);
+                    committed = position;
+                }
+                if stops_here {
+                    (engine, position) = (store.restore(&BUILT_IN), committed);
+                    pending.clear();
                 }
             }
-            assert!(bytes(&changes) == expected, "{name}, seed {seed}");
+            assert!(bytes(&published) == bytes(&expected), "{name}, seed {seed}");
+            assert!(store.0 == final_state.0, "the stored state of {name}, seed {seed}");
         }
     });
 }

@@ -1,10 +1,11 @@
 //! Time: an old fault keeps its age, a silent source proves nothing, and another machine's clock moves nothing.
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use keelwatch_correlate::Engine;
-use keelwatch_model::{Body, Change, Signal};
+use keelwatch_model::{Body, Change, Incident, Signal};
+use serde_json::{Value, json};
 
-use crate::replay::{BUILT_IN, CLUSTER, correlate, kinds, recording, replay, signals, timeline};
+use crate::replay::{BUILT_IN, CLUSTER, conclusions, correlate, kinds, recording, replay, signals, timeline};
 
 const PULL_FAILS: &str =
     r#"{event: Failed, text: 'Failed to pull image "r.example/a:1": r.example/a:1: not found'}"#;
@@ -21,17 +22,51 @@ fn silenced(steps: &str, seconds: std::ops::Range<i64>) -> Vec<Signal> {
     all
 }
 
+/// The changes to incidents other than the silence itself.
+fn of_the_cluster(signals: &[Signal]) -> Vec<Incident> {
+    let mut changes = correlate(&BUILT_IN, signals);
+    changes.retain(|it| it.cause.signature != "keelwatch.source-silent");
+    changes
+}
+
+/// Times that no working clock shows.
+fn impossible_times() -> [Timestamp; 4] {
+    [Timestamp::MIN, Timestamp::UNIX_EPOCH, Timestamp::constant(4_070_908_800, 0), Timestamp::MAX]
+}
+
+fn heartbeat(at: Timestamp) -> Signal {
+    Signal { cluster: CLUSTER.into(), at, body: Body::Heartbeat }
+}
+
+/// A fault that opens and resolves.
+fn passing_fault() -> Vec<Signal> {
+    signals(&BUILT_IN, &timeline(&format!("{PULL_FAILS}, {{at: 4m, state: ready}}"), "5m"))
+}
+
+fn set_every_time(value: &mut Value, to: Timestamp) {
+    match value {
+        Value::String(text) if text.parse::<Timestamp>().is_ok() => *text = to.to_string(),
+        Value::Array(items) => items.iter_mut().for_each(|item| set_every_time(item, to)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| set_every_time(field, to)),
+        _ => {}
+    }
+}
+
+fn shifted(signals: Vec<Signal>, by: SignedDuration) -> Vec<Signal> {
+    signals.into_iter().map(|signal| Signal { at: signal.at + by, ..signal }).collect()
+}
+
 #[test]
 fn nothing_resolves_while_the_source_is_silent_and_recovery_must_hold_again_afterwards() {
     let signals = silenced(&format!("{PULL_FAILS}, {{at: 2m, state: ready}}"), 125..900);
-    let changes = correlate(&BUILT_IN, &signals);
+    let changes = of_the_cluster(&signals);
     assert_eq!(kinds(&changes), [Change::Opened, Change::Resolved]);
     assert!(changes[1].at.duration_since(signals[0].at).as_secs() >= 960, "{}", changes[1].at);
 }
 
 #[test]
 fn nothing_opens_on_what_a_silent_source_last_said() {
-    assert_eq!(kinds(&correlate(&BUILT_IN, &silenced(PULL_FAILS, 5..i64::MAX))), []);
+    assert_eq!(kinds(&of_the_cluster(&silenced(PULL_FAILS, 5..i64::MAX))), []);
 }
 
 #[test]
@@ -51,6 +86,80 @@ fn a_log_line_from_the_future_does_not_move_the_clock() {
         engine.handle(&signal);
     }
     assert_eq!((skewed, engine.now()), (1, latest));
+}
+
+#[test]
+fn records_with_impossible_times_move_no_clock_wherever_they_stand_and_however_many() {
+    let signals = passing_fault();
+    let expected = correlate(&BUILT_IN, &signals);
+    assert_eq!(kinds(&expected), [Change::Opened, Change::Resolved]);
+    for wrong in impossible_times() {
+        let bodies = [Body::Heartbeat, Body::Heartbeat, Body::Tick];
+        let burst = bodies.map(|body| Signal { body, ..heartbeat(wrong) });
+        let mixed = signals.iter().flat_map(|signal| burst.iter().chain([signal]).cloned());
+        assert_eq!(correlate(&BUILT_IN, &mixed.collect::<Vec<_>>()), expected, "{wrong}");
+    }
+}
+
+#[test]
+fn what_misdated_records_say_still_counts_even_if_they_come_first() {
+    let expected = correlate(&BUILT_IN, &passing_fault());
+    for wrong in impossible_times() {
+        let mut signals = passing_fault();
+        let first_heartbeat = signals.iter().position(|signal| signal.body == Body::Heartbeat).unwrap();
+        signals[..first_heartbeat].iter_mut().for_each(|signal| signal.at = wrong);
+        assert_eq!(correlate(&BUILT_IN, &signals), expected, "{wrong}");
+    }
+}
+
+#[test]
+fn one_record_from_another_year_moves_no_clock() {
+    let signals = passing_fault();
+    for (years, place) in [(9, 0), (-9, 0), (9, 30), (-9, 30)] {
+        let mut mixed = signals.clone();
+        mixed.insert(place, heartbeat(signals[0].at + SignedDuration::from_hours(24 * 365 * years)));
+        let changes = correlate(&BUILT_IN, &mixed);
+        assert_eq!(kinds(&changes), [Change::Opened, Change::Resolved], "{years} years at {place}");
+        assert!(changes.iter().all(|it| (0..9).contains(&it.at.duration_since(signals[0].at).as_mins())));
+    }
+}
+
+#[test]
+fn the_clock_catches_up_after_a_long_outage_and_comes_back_from_a_mistaken_future() {
+    let signals = passing_fault();
+    for days in [-400, -1, 400] {
+        let quiet = self::signals(&BUILT_IN, &timeline("{on: Node/other, state: ready}", "1m"));
+        let earlier = shifted(quiet, SignedDuration::from_hours(24 * days));
+        let changes = correlate(&BUILT_IN, &[earlier, signals.clone()].concat());
+        assert_eq!(changes, correlate(&BUILT_IN, &signals), "after records from {days} days on");
+    }
+}
+
+#[test]
+fn impossible_times_inside_records_crash_nothing_and_date_no_incident() {
+    let signals = signals(&BUILT_IN, &recording("helper-pod-pull"));
+    let (start, end) = (signals[0].at, signals[signals.len() - 1].at + SignedDuration::from_mins(1));
+    let causes =
+        |changes: &[Incident]| conclusions(changes).into_iter().map(|(cause, _)| cause).collect::<Vec<_>>();
+    let expected = causes(&correlate(&BUILT_IN, &signals));
+    for wrong in impossible_times() {
+        let misdate = |signal: &Signal| {
+            let mut body = json!(signal.body);
+            set_every_time(&mut body, wrong);
+            Signal { body: serde_json::from_value(body).unwrap(), ..signal.clone() }
+        };
+        let changes = correlate(&BUILT_IN, &signals.iter().map(misdate).collect::<Vec<_>>());
+        assert!(
+            expected.iter().all(|cause| causes(&changes).contains(cause)),
+            "{wrong}: {:?}",
+            causes(&changes)
+        );
+        for incident in &changes {
+            let evidence = incident.cause.evidence.iter().map(|it| it.at);
+            let mut times = evidence.chain([incident.at, incident.since]);
+            assert!(times.all(|at| (start..end).contains(&at)), "{wrong}: {incident:#?}");
+        }
+    }
 }
 
 #[test]
