@@ -31,7 +31,9 @@ pub fn read(lines: &[&str]) -> Option<Document> {
         None => return None,
     };
     let (key, _) = first_key.trim_ascii_start().strip_prefix('"')?.split_once('"')?;
-    if !opens_document(key) {
+    // Loggers write a line of JSON for each record, and a record may begin with `status` or `data`.
+    let compact = start.len() > 1 && start.starts_with('{');
+    if !opens_document(key) || compact && !matches!(key, "apiVersion" | "kind" | "metadata" | "items") {
         return None;
     }
     if !start.starts_with('{') {
@@ -40,6 +42,9 @@ pub fn read(lines: &[&str]) -> Option<Document> {
     let mut at = 0;
     while at < lines.len() && !builder.done {
         let line = lines[at];
+        if compact && at > 0 && line.starts_with('{') {
+            break;
+        }
         if is_elision(line) && !line.contains(['{', '}']) {
             builder.document.elisions.push(at);
         } else if !is_blank(line) {
@@ -132,8 +137,9 @@ fn string<'a>(mut rest: &'a str, lines: &[&'a str], mut at: usize) -> (String, &
             ends
         });
         raw.push_str(&rest[..end.unwrap_or(rest.len())]);
-        let runs_on =
-            |next: &&&str| !is_blank(next) && !next.starts_with("  ") && !next.starts_with(['\t', '}', '`']);
+        let runs_on = |next: &&&str| {
+            !is_blank(next) && !next.starts_with("  ") && !next.starts_with(['\t', '{', '}', '`'])
+        };
         match (end, lines.get(at + 1).filter(runs_on)) {
             (Some(end), _) => break &rest[end + 1..],
             (None, Some(next)) => (rest, at) = (next, at + 1),

@@ -78,7 +78,10 @@ pub fn continuation<'a>(
             && if is_log(next) {
                 quotes && previous.trim_ascii_end().ends_with(':')
             } else if is_sentence(next) {
+                let technical = previous != line && next.contains(['[', '=', '"', '/']);
+                let promised = previous.trim_ascii_end().ends_with(':');
                 wrapped && open
+                    || quotes && (technical || promised)
                     || announced && previous != line && !next.trim_ascii_end().ends_with([':', '?'])
             } else {
                 wrapped || quotes || open || indent(next) > indent(line) + 16

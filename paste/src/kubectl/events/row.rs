@@ -35,17 +35,20 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     pub fn read(line: &'a str) -> Option<Self> {
         let (mut row, mut words) = (Self::default(), Words::new(line));
-        if let Some(level) = words.next_if(is_level) {
-            row.level = Some(level);
-            row.described(&mut words)?;
+        if words.peek().is_some_and(is_level) {
+            if words.attempt(|words| row.described(words)).is_none() {
+                row = Self::default();
+                row.listed(false, &mut words)?;
+            }
         } else {
-            if row.seen(&mut words).is_none() {
+            let mut dated = row.seen(&mut words).is_some();
+            if !dated {
                 row.subject.namespace = Some(words.next_if(is_name)?);
-                row.seen(&mut words)?;
+                dated = row.seen(&mut words).is_some();
             }
             match When::read(&mut words) {
                 Some(other) => row.counted(other, &mut words)?,
-                None => row.listed(&mut words)?,
+                None => row.listed(dated, &mut words)?,
             }
         }
         row.message = words.rest();
@@ -55,9 +58,12 @@ impl<'a> Row<'a> {
 
     /// `Type Reason Age From`.
     fn described(&mut self, words: &mut Words<'a>) -> Option<()> {
+        self.level = words.next();
         let spaced = words.at_gap();
         self.reason = words.next()?;
-        if self.seen(words).is_none() {
+        // A web page takes `<unknown>` for a tag, and shows nothing in its place.
+        let ageless = words.peek().is_some_and(|word| is_component(word.trim_end_matches(',')));
+        if !ageless && self.seen(words).is_none() {
             // Some controllers write a reason of several words.
             words.attempt(|words| (spaced && !words.at_gap()).then(|| words.cell())?)?;
             self.seen(words)?;
@@ -67,13 +73,17 @@ impl<'a> Row<'a> {
     }
 
     /// What follows the age in `LAST SEEN TYPE REASON OBJECT`, where the object may be only a kind.
-    fn listed(&mut self, words: &mut Words<'a>) -> Option<()> {
+    fn listed(&mut self, dated: bool, words: &mut Words<'a>) -> Option<()> {
         self.level = Some(words.next_if(is_level)?);
         self.reason = words.next()?;
         let object = words.next()?;
         match object.split_once('/') {
-            Some((kind, _)) if kind.starts_with(char::is_alphabetic) => self.about(object),
-            None if is_capitalised(object) && (words.at_gap() || kind_named(object).is_some()) => {
+            Some((kind, _))
+                if dated && kind.starts_with(char::is_alphabetic) || kind_named(kind).is_some() =>
+            {
+                self.about(object)
+            }
+            None if dated && is_capitalised(object) && (words.at_gap() || kind_named(object).is_some()) => {
                 self.about(object)
             }
             _ => return None,
@@ -209,7 +219,9 @@ pub fn is_level(word: &str) -> bool {
 }
 
 fn is_component(word: &str) -> bool {
-    matches!(word, "kubelet" | "multus" | "karpenter" | "scheduler") || word.ends_with("controller")
+    matches!(word, "kubelet" | "multus" | "karpenter" | "scheduler")
+        || word.ends_with("-controller")
+        || word.ends_with("-scheduler")
 }
 
 fn is_field_path(word: &str) -> bool {

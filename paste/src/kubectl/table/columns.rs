@@ -136,7 +136,7 @@ impl Columns {
                 None if may_be_empty(title) || cells.len() >= self.required && self.starts.is_empty() => {
                     cells.push("")
                 }
-                None => return None,
+                None => break,
             }
         }
         Some(cells)
@@ -150,7 +150,7 @@ fn is_sound(title: &str, text: &str) -> bool {
 
 fn may_be_empty(title: &str) -> bool {
     const SPARSE: &str = "VOLUME CAPACITY ACCESSMODES STORAGECLASS VOLUMEATTRIBUTESCLASS CLAIM REASON ENDPOINTS \
-                          REQUEST LIMIT DURATION ROLES TIMEZONE";
+                          REQUEST LIMIT DURATION ROLES TIMEZONE EXTERNALIP";
     Words::new(SPARSE).any(|it| it == title)
 }
 
@@ -186,6 +186,7 @@ fn cell<'a>(title: &str, words: &mut Words<'a>) -> Option<&'a str> {
         "IP" | "CLUSTERIP" | "INTERNALIP" => absent || word == "None" || is_ip(word),
         "NODE" => absent || is_name(word),
         "ROLES" => !is_age(word),
+        "EXTERNALIP" => !word.contains('/'),
         "VERSION" => word.starts_with('v'),
         "VOLUME" => is_name(word) && is_quantity(next),
         "CAPACITY" => is_quantity(word),

@@ -111,7 +111,8 @@ fn is_possible(kind: &str, cells: &Cells) -> bool {
     match kind {
         POD => cells.get("READY").and_then(fraction).is_some(),
         CRON_JOB => matches!(cells.get("SUSPEND"), Some("True" | "False")),
-        NODE | CLAIM | NAMESPACE => false,
+        CLAIM => cells.get("STATUS") == Some("Pending"),
+        NODE | NAMESPACE => false,
         _ => true,
     }
 }
@@ -120,9 +121,13 @@ fn is_possible(kind: &str, cells: &Cells) -> bool {
 fn is_unmistakable(kind: &str, cells: &Cells) -> bool {
     let status = cells.get("STATUS").unwrap_or_default();
     let counted = cells.get("READY").and_then(fraction).is_some();
+    // Or "it is 0/1 Running" would be a row.
+    let generated = cells.get("NAME").is_some_and(|name| name.contains('-'));
     match kind {
         POD => {
-            counted && is_capitalised(status) && (cells.get("AGE").is_some() || super::pod::is_common(status))
+            counted
+                && is_capitalised(status)
+                && (cells.get("AGE").is_some() || generated && super::pod::is_common(status))
         }
         NODE => {
             matches!(status.split(',').next(), Some("Ready" | "NotReady" | "Unknown")) && {
@@ -135,8 +140,8 @@ fn is_unmistakable(kind: &str, cells: &Cells) -> bool {
         }
         VOLUME => cells.get("CAPACITY").is_some() && cells.get("ACCESSMODES").is_some(),
         CLAIM => {
-            matches!(status, "Pending" | "Bound" | "Lost")
-                || status == "Terminating" && cells.get("CAPACITY").is_some()
+            status == "Pending" && cells.get("STORAGECLASS").is_some()
+                || matches!(status, "Bound" | "Lost" | "Terminating") && cells.get("CAPACITY").is_some()
         }
         DAEMON_SET => cells.get("READY").is_some_and(is_number),
         DEPLOYMENT => counted,

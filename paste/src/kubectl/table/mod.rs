@@ -90,6 +90,6 @@ fn prefix_of<'a>(cells: &Cells<'a>) -> Option<&'a str> {
 }
 
 fn sighting(kind: &str, cells: &Cells, hint: &Hint, at: usize) -> Option<Sighting> {
-    let kind = prefix_of(cells).map_or(Some(kind), |prefix| kind_named(prefix))?;
+    let kind = if let Some(prefix) = prefix_of(cells) { kind_named(prefix)? } else { kind };
     Some(Sighting { json: objects::object(kind, cells, hint)?, first: at, last: at })
 }

@@ -20,7 +20,7 @@ pub fn object(kind: &str, cells: &Cells, hint: &Hint) -> Option<Value> {
     let name = Words::new(cells.get("NAME")?).next()?.rsplit('/').next()?;
     let namespace = cells.get("NAMESPACE").or(hint.namespace.as_deref()).filter(|_| !is_cluster_scoped(kind));
     let mut json = match kind {
-        POD => pod(cells),
+        POD if cells.get("STATUS").or(cells.get("READY")).is_some() => pod(cells),
         NODE => node(cells),
         SERVICE => service(cells),
         CLAIM => claim(cells),

@@ -46,6 +46,17 @@ fn an_empty_source_does_not_take_the_first_word_of_the_message() {
 }
 
 #[test]
+fn a_row_may_have_lost_its_unknown_age() {
+    for text in [
+        "Warning FailedScheduling default-scheduler no room",
+        "Warning  FailedScheduling  pod/till  no room",
+        "shop  Warning  FailedScheduling  pod/till  no room",
+    ] {
+        assert_has(objects(text), json!([{"reason": "FailedScheduling", "message": "no room"}]));
+    }
+}
+
+#[test]
 fn undated_scheduling_is_as_old_as_the_pod_once_it_has_a_node() {
     let text = "Warning  FailedScheduling  <unknown>  default-scheduler  no room\n\
                 Normal  Scheduled  <unknown>  default-scheduler  placed\nNormal  Pulled  9m  kubelet  pulled";

@@ -136,6 +136,12 @@ fn a_listing_needs_an_unfiltered_command_and_a_whole_table() {
 }
 
 #[test]
+fn columns_that_say_nothing_of_health_give_no_status() {
+    let pods = objects_with("NAME     IMAGE\ntill-0   till:2", &hint(Verb::Get, "Pod", &[]));
+    assert_has(pods, json!([{"kind": "Pod", "status": null}]));
+}
+
+#[test]
 fn tables_of_other_kinds_are_passed_over() {
     let text = "NAME   CPU(cores)   MEMORY(bytes)\ntill   5m           20Mi\n\nNAME   READY   SECRET   AGE\nsite   False   tls      5m";
     assert_eq!(objects(text), [Value::Null; 0]);
