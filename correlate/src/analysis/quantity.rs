@@ -1,6 +1,11 @@
 //! Kubernetes quantities.
 
 pub(crate) fn value(quantity: &str) -> Option<f64> {
+    // Rust also reads `inf` and `NaN` as numbers.
+    scaled(quantity).filter(|value| value.is_finite())
+}
+
+fn scaled(quantity: &str) -> Option<f64> {
     if let Ok(plain) = quantity.parse() {
         return Some(plain);
     }
@@ -15,6 +20,11 @@ pub(crate) fn value(quantity: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn what_is_not_finite_is_no_quantity() {
+        assert_eq!(["inf", "NaN", "infGi", "nanm", "1e308Ki"].map(super::value), [None; 5]);
+    }
+
     #[test]
     fn quantities_are_binary_or_decimal() {
         let values = ["1Gi", "1G", "1.5Ki", "2k", "1e3", "250m", "lots"].map(super::value);

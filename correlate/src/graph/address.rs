@@ -55,7 +55,8 @@ impl Address {
                 .any(|end| address.host.ends_with(end))
         };
         let spelled_out = SPELLED_OUT.captures_iter(text).filter_map(|groups| {
-            let host = groups.get(1).or(groups.get(3))?.as_str();
+            // The dot of an absolute name, or of the sentence.
+            let host = groups.get(1).or(groups.get(3))?.as_str().trim_end_matches('.');
             let port = groups.get(2).and_then(|port| port.as_str().parse().ok());
             // Any pair of numbers in brackets would do otherwise.
             host.parse::<f64>().is_err().then(|| Self { host: host.to_owned(), port })
@@ -141,6 +142,7 @@ mod tests {
             ("Can't connect to MySQL server on 'db' ([Errno 111])", vec!["db"]),
             (r#"connection to server at \"db\" (10.0.0.5), port 5432 failed"#, vec!["db:5432", "10.0.0.5"]),
             ("curl: (7) Failed to connect to db port 80 after 1 ms", vec!["db:80"]),
+            ("Pool(host='db.shop.svc.', port=80)", vec!["db.shop.svc:80", "db.shop.svc"]),
             ("the database said no", vec![]),
         ] {
             let found = Address::find_all(text);
