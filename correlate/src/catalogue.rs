@@ -8,35 +8,7 @@ use keelwatch_settings::{Glob, Located, SettingsError, did_you_mean};
 
 use crate::rule::{Condition, Link, Provenance, Role, Rule, RuleDocument, Source, Step};
 use crate::scan::Scanner;
-use crate::{Settings, limits};
-
-macro_rules! built_in {
-    ($($topic:literal),* $(,)?) => {
-        &[$((concat!("config/rules/", $topic, ".yaml"), include_str!(concat!("../../config/rules/", $topic, ".yaml")))),*]
-    };
-}
-
-/// In the order that decides between rules of one family.
-const BUILT_IN: &[(&str, &str)] = built_in![
-    "image",
-    "provisioning",
-    "binding",
-    "volume",
-    "config",
-    "controller",
-    "network",
-    "service",
-    "dependency",
-    "probe",
-    "workload",
-    "scheduling",
-    "admission",
-    "node",
-    "bootstrap",
-    "units",
-    "unknown",
-    "keelwatch",
-];
+use crate::{Settings, built_in, limits};
 
 /// The text of a user's rule file.
 #[derive(Clone, Debug)]
@@ -83,14 +55,15 @@ impl Catalogue {
         let mut readers: BTreeMap<Source, Vec<Reader>> = BTreeMap::new();
         let mut causes: Vec<Vec<Route>> = rules.iter().map(|_| Vec::new()).collect();
         let mut excuses = Vec::new();
+        let mut names = Names { rules: &rules, named: BTreeMap::new() };
         for (id, rule) in rules.iter().enumerate() {
             for step in Step::ALL {
                 for (position, condition) in rule.conditions(step).iter().enumerate() {
                     readers.entry(condition.from).or_default().push(Reader { rule: id, step, position });
                 }
             }
-            let route = |link: &Located<Link>| {
-                reached(&rules, rule, link).map(|targets| Route { link: link.value.clone(), targets })
+            let mut route = |link: &Located<Link>| {
+                names.reached(rule, link).map(|targets| Route { link: link.value.clone(), targets })
             };
             for link in &rule.caused_by {
                 let mut route = route(link)?;
@@ -105,11 +78,11 @@ impl Catalogue {
             excuses.push(rule.excused_by.iter().map(route).collect::<Result<_, _>>()?);
         }
         let by_name = rules.iter().enumerate().map(|(id, rule)| (rule.name().to_owned(), id)).collect();
-        let scanner =
-            Scanner::new(&rules, &readers).map_err(|why| SettingsError::new(settings_file, 0, why))?;
+        let scanner = Scanner::new(&rules, &readers);
         let built_in = rules.iter().filter(|rule| rule.is_built_in());
         let built_in_topics = built_in.map(|rule| topic(rule.signature()).to_owned()).collect();
-        let texts = BUILT_IN.iter().map(|(_, text)| *text).chain(files.iter().map(|file| file.text.as_str()));
+        let texts =
+            built_in::FILES.iter().map(|(_, text)| *text).chain(files.iter().map(|file| file.text.as_str()));
         let fingerprint = digest(&texts.collect::<Vec<_>>());
         Ok(Self { fingerprint, rules, by_name, readers, causes, excuses, scanner, built_in_topics })
     }
@@ -178,10 +151,7 @@ fn read_all(files: &[RuleFile]) -> Result<Vec<Rule>, SettingsError> {
     for file in files {
         own.extend(read(&file.name, &file.text, false)?);
     }
-    let mut built_in = Vec::new();
-    for (name, text) in BUILT_IN {
-        built_in.extend(read(name, text, true)?);
-    }
+    let built_in = built_in::rules()?;
     check_names(&own)?;
     check_names(&built_in)?;
     // A replacement takes the place of the original, and new rules keep their place beside it, so that a
@@ -230,13 +200,30 @@ fn check_names(rules: &[Rule]) -> Result<(), SettingsError> {
     Ok(())
 }
 
-/// The enabled rules at the other end of `link`.
-fn reached(rules: &[Rule], owner: &Rule, link: &Located<Link>) -> Result<BTreeSet<RuleId>, SettingsError> {
-    let names_nothing = |glob: &&Glob| glob.is_literal() && !rules.iter().any(|rule| rule.is_named_by(glob));
-    if let Some(glob) = link.signature.iter().find(names_nothing) {
-        let hint = did_you_mean(glob.as_str(), rules.iter().map(Rule::signature));
-        return Err(owner.error(link.line, &format!("no rule has the signature `{}`; {hint}", glob.as_str())));
+/// Which rules each glob names. Many links use the same few globs.
+struct Names<'a> {
+    rules: &'a [Rule],
+    named: BTreeMap<String, Vec<RuleId>>,
+}
+
+impl Names<'_> {
+    /// The enabled rules at the other end of `link`.
+    fn reached(&mut self, owner: &Rule, link: &Located<Link>) -> Result<BTreeSet<RuleId>, SettingsError> {
+        let rules = self.rules;
+        for glob in link.signature.iter().chain(link.except.iter()) {
+            let named = || (0..rules.len()).filter(|&id| rules[id].is_named_by(glob)).collect();
+            self.named.entry(glob.as_str().to_owned()).or_insert_with(named);
+        }
+        let named = |glob: &Glob| &self.named[glob.as_str()];
+        if let Some(glob) = link.signature.iter().find(|glob| glob.is_literal() && named(glob).is_empty()) {
+            let hint = did_you_mean(glob.as_str(), rules.iter().map(Rule::signature));
+            let message = format!("no rule has the signature `{}`; {hint}", glob.as_str());
+            return Err(owner.error(link.line, &message));
+        }
+        let wanted = |id: &RuleId| {
+            !rules[*id].provenance.disabled
+                && link.except.iter().all(|it| named(it).binary_search(id).is_err())
+        };
+        Ok(link.signature.iter().flat_map(named).copied().filter(wanted).collect())
     }
-    let wanted = |(_, rule): &(RuleId, &Rule)| !rule.provenance.disabled && link.reaches(rule);
-    Ok(rules.iter().enumerate().filter(wanted).map(|(id, _)| id).collect())
 }

@@ -12,6 +12,7 @@
 
 mod analysis;
 mod blame;
+mod built_in;
 pub mod cases;
 mod catalogue;
 mod clock;

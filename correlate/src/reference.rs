@@ -64,7 +64,7 @@ pub fn describe(rule: &Rule) -> String {
         rows.extend(links.iter().map(|it| (label, link(it))));
     }
     rows.extend(rule.advice.to_string().lines().map(|line| ("Advice", line.to_owned())));
-    for case in &rule.cases {
+    for case in rule.cases() {
         let seen = case.seen.as_ref().map(|seen| format!(" ({seen})")).unwrap_or_default();
         rows.push((if case.should_fire() { "Fires" } else { "Misses" }, format!("{}{seen}", case.name())));
     }

@@ -1,48 +1,49 @@
-//! Finds the log lines that rules read. One pass over a line tries every pattern.
+//! Finds the log lines that rules read. One pass over a line tells which few patterns are worth trying.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::{Evidence, Finding, LogLine, LogOrigin};
-use regex::{RegexSet, RegexSetBuilder};
+use keelwatch_settings::{Pattern, Sieve};
 
 use crate::catalogue::Reader;
 use crate::rule::{Rule, Source, Step};
 
-const COMPILED_SIZE_LIMIT: usize = 256 << 20;
-
 pub(crate) struct Scanner {
-    containers: Sieve,
-    journals: Sieve,
+    containers: Gates,
+    journals: Gates,
 }
 
-/// Passes every line that one of its readers could match, and few others.
-struct Sieve {
-    patterns: RegexSet,
-    readers: Vec<Reader>,
+/// A reader takes only a line that matches one of its patterns here.
+struct Gates {
+    patterns: Vec<(Reader, Pattern)>,
+    sieve: Sieve,
 }
 
 impl Scanner {
-    pub fn new(rules: &[Rule], readers: &BTreeMap<Source, Vec<Reader>>) -> Result<Self, String> {
-        let sieve = |source| Sieve::new(rules, readers.get(&source).cloned().unwrap_or_default());
-        Ok(Self { containers: sieve(Source::Log)?, journals: sieve(Source::Journal)? })
+    pub fn new(rules: &[Rule], readers: &BTreeMap<Source, Vec<Reader>>) -> Self {
+        let gates = |source| Gates::new(rules, readers.get(&source).map_or(&[], Vec::as_slice));
+        Self { containers: gates(Source::Log), journals: gates(Source::Journal) }
     }
 
     pub fn scan(&self, rules: &[Rule], origin: &LogOrigin, lines: &[LogLine]) -> Vec<Finding> {
-        let (sieve, container, unit) = match origin {
+        let (gates, container, unit) = match origin {
             LogOrigin::Container(run) => (&self.containers, run.container.as_str(), ""),
             LogOrigin::Journal { unit, .. } => (&self.journals, "", unit.as_str()),
         };
-        let mut findings = Vec::new();
-        for line in lines.iter().filter(|line| sieve.patterns.is_match(&line.text)) {
-            let object = origin.object();
+        let object = LazyCell::new(|| origin.object());
+        let (mut findings, mut candidates) = (Vec::new(), Vec::new());
+        for line in lines {
+            gates.sieve.sift(&line.text, &mut candidates);
             let mut last = None;
-            for reader in &sieve.readers {
+            for (reader, pattern) in candidates.iter().map(|&place| &gates.patterns[place]) {
                 let rule = &rules[reader.rule];
                 let condition = &rule.conditions(reader.step)[reader.position];
                 let wanted = last != Some((reader.rule, reader.step))
+                    && condition.covers_unit(unit)
                     && condition.covers(&object, container)
-                    && condition.covers_unit(unit);
+                    && pattern.is_match(&line.text);
                 if wanted && let Some(mut fields) = rule.read(reader.step, condition, &line.text) {
                     last = Some((reader.rule, reader.step));
                     condition.capture_name(&object, &mut fields);
@@ -61,18 +62,15 @@ impl Scanner {
     }
 }
 
-impl Sieve {
-    fn new(rules: &[Rule], readers: Vec<Reader>) -> Result<Self, String> {
-        let necessary = readers.iter().flat_map(|reader| {
+impl Gates {
+    fn new(rules: &[Rule], readers: &[Reader]) -> Self {
+        let necessary = readers.iter().flat_map(|&reader| {
             let rule = &rules[reader.rule];
             let own = &rule.conditions(reader.step)[reader.position].text;
-            if reader.step == Step::When && own.is_empty() { rule.text.iter() } else { own.iter() }
+            let patterns = if reader.step == Step::When && own.is_empty() { &rule.text } else { own };
+            patterns.iter().map(move |pattern| (reader, pattern.clone()))
         });
-        let patterns = RegexSetBuilder::new(necessary.map(|pattern| pattern.as_str()))
-            .size_limit(COMPILED_SIZE_LIMIT)
-            .dfa_size_limit(COMPILED_SIZE_LIMIT / 16)
-            .build()
-            .map_err(|error| format!("the log patterns of all rules do not fit together: {error}"))?;
-        Ok(Self { patterns, readers })
+        let patterns: Vec<_> = necessary.collect();
+        Self { sieve: Sieve::new(patterns.iter().map(|(_, pattern)| pattern.literals())), patterns }
     }
 }

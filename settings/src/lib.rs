@@ -6,13 +6,15 @@
 
 mod blank;
 mod duration;
+mod glob;
 mod pattern;
 mod scalar;
 mod secret;
 mod yaml;
 
 pub use duration::Span;
-pub use pattern::{Glob, Pattern};
+pub use glob::Glob;
+pub use pattern::{Literals, Pattern, Sieve};
 pub use scalar::from_text;
 pub use secret::Secret;
 pub use yaml::{Located, SettingsError, did_you_mean, parse};

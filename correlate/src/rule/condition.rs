@@ -136,15 +136,9 @@ pub(super) fn capture(any: &[Pattern], none: &[Pattern], text: &str, fields: &mu
     if (matching.is_none() && !any.is_empty()) || none.iter().any(|pattern| pattern.is_match(text)) {
         return false;
     }
-    if let Some(pattern) = matching.filter(|pattern| pattern.captures_len() > 1)
-        && let Some(groups) = pattern.captures(text)
+    for (name, group) in matching.iter().flat_map(|it| it.groups(text)).filter(|(_, group)| !group.is_empty())
     {
-        for name in pattern.capture_names().flatten() {
-            if let Some(group) = groups.name(name).filter(|group| !group.is_empty()) {
-                let value = keelwatch_model::text::cut_middle(group.as_str(), FIELD_LIMIT);
-                fields.insert(name.to_owned(), value.into_owned());
-            }
-        }
+        fields.insert(name.to_owned(), keelwatch_model::text::cut_middle(group, FIELD_LIMIT).into_owned());
     }
     true
 }

@@ -4,7 +4,7 @@ use keelwatch_settings::{Glob, Span};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Many, Rule};
+use super::Many;
 
 /// A relation between the facts of two rules.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -27,13 +27,6 @@ pub(crate) struct Link {
     pub same: Many<String>,
     /// The cause began no later than this after the symptom, so it cannot take over an older fault.
     pub began_within: Option<Span>,
-}
-
-impl Link {
-    pub fn reaches(&self, rule: &Rule) -> bool {
-        let any = |globs: &[Glob]| globs.iter().any(|glob| rule.is_named_by(glob));
-        any(&self.signature) && !any(&self.except)
-    }
 }
 
 /// One step across the object graph.

@@ -236,12 +236,12 @@ impl Rule {
     }
 
     pub fn cases(&self) -> &[Located<Case>] {
-        &self.cases
+        if self.is_built_in() { crate::built_in::cases(self) } else { &self.cases }
     }
 
     /// A built-in rule that no case backs with real wording. It is never critical.
     pub fn is_experimental(&self) -> bool {
-        self.is_built_in() && !self.cases.iter().any(|case| case.fires.is_some() && case.seen.is_some())
+        self.is_built_in() && !self.cases().iter().any(|case| case.fires.is_some() && case.seen.is_some())
     }
 
     pub(crate) fn family(&self) -> &str {

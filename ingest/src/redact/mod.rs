@@ -1,7 +1,7 @@
 //! Removing credentials from text while leaving the diagnosis readable.
 //!
 //! Redaction is idempotent, so a recorded capture replays to the same text. A text that holds nothing costs
-//! one pass of one automaton and no allocation.
+//! one pass, which looks for the fixed words of every pattern at once.
 
 mod assignment;
 mod key_block;
@@ -36,8 +36,7 @@ impl Redactor {
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut spans = shapes::find(text);
         for pattern in self.patterns.iter().filter(|pattern| pattern.is_match(text)) {
-            let found = pattern.captures_iter(text).filter_map(|found| found.name("secret").or(found.get(0)));
-            spans.extend(found.map(|found| found.range()));
+            spans.extend(pattern.spans(text, "secret"));
         }
         replace(text, spans)
     }

@@ -1,9 +1,10 @@
 //! The built-in patterns: credentials that are known by their shape or by what stands beside them.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
+use keelwatch_settings::{Literals, Sieve};
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::assignment::{self, NAMES};
 
@@ -60,20 +61,22 @@ const SHAPES: &[(Take, &str)] = &[
     (Take::Assigned, r#"(?i)({NAMES})(?:\\*["'])?\]?[ \t]*(?:=>|:=|[:=])[ \t]*"#),
 ];
 
-struct Compiled {
-    any: RegexSet,
-    each: Vec<(Take, Regex)>,
+static SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
+    let literals: Vec<_> =
+        (0..SHAPES.len()).map(|shape| Literals::of_bytes_pattern(&source(shape))).collect();
+    Sieve::new(&literals)
+});
+
+fn source(shape: usize) -> String {
+    SHAPES[shape].1.replace("{NAMES}", NAMES)
 }
 
-static COMPILED: LazyLock<Compiled> = LazyLock::new(|| {
-    let sources: Vec<_> = SHAPES.iter().map(|(_, source)| source.replace("{NAMES}", NAMES)).collect();
-    let compile = |source: &String| RegexBuilder::new(source).unicode(false).build();
-    let each = sources.iter().map(|source| compile(source).expect("the built-in patterns are valid"));
-    Compiled {
-        each: SHAPES.iter().map(|(take, _)| *take).zip(each).collect(),
-        any: RegexSetBuilder::new(&sources).unicode(false).build().expect("the built-in patterns are valid"),
-    }
-});
+fn regex(shape: usize) -> &'static Regex {
+    static COMPILED: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+    COMPILED[shape].get_or_init(|| {
+        RegexBuilder::new(&source(shape)).unicode(false).build().expect("the built-in patterns are valid")
+    })
+}
 
 /// Whether a variable, header or flag of this name is likely to hold a credential.
 pub(crate) fn names_credential(name: &str) -> bool {
@@ -86,11 +89,15 @@ pub(crate) fn names_credential(name: &str) -> bool {
 
 /// The credentials in `text`, in no order and perhaps overlapping.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let mut shapes = Vec::new();
+    SIEVE.sift(text, &mut shapes);
+    find_among(text, shapes)
+}
+
+fn find_among(text: &str, shapes: impl IntoIterator<Item = usize>) -> Vec<Range<usize>> {
     let (bytes, mut spans) = (text.as_bytes(), Vec::new());
-    if !COMPILED.any.is_match(bytes) {
-        return spans;
-    }
-    for (take, regex) in COMPILED.each.iter().filter(|(_, regex)| regex.is_match(bytes)) {
+    for shape in shapes.into_iter().filter(|&shape| regex(shape).is_match(bytes)) {
+        let (take, regex) = (SHAPES[shape].0, regex(shape));
         let mut from = 0;
         while let Some(found) = regex.captures_at(bytes, from) {
             let whole = found.get_match();
