@@ -140,11 +140,8 @@ fn one_of_two_replicas_leads_and_the_other_takes_over_where_it_stopped() {
     namespace.kubectl(&["apply", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/lease-rbac.yaml")]);
     namespace.kubectl(&["create", "rolebinding", "lease", "--role=keelwatch-lease", "--user", NAME]);
     namespace.kubectl(&["create", "rolebinding", "view", "--clusterrole=view", "--user", NAME]);
-    namespace.deploy(
-        "counter",
-        BUSYBOX,
-        "n=0; while :; do echo \"number $n.\"; n=$((n + 1)); sleep 0.2; done",
-    );
+    // Any faster, and kcat would never find the end of the topic.
+    namespace.deploy("counter", BUSYBOX, "n=0; while :; do echo \"number $n.\"; n=$((n + 1)); sleep 1; done");
     let mut first = start("ingest", &config);
     first.wait_for_log(LEADING);
     let mut second = start("ingest", &config);
