@@ -117,6 +117,16 @@ pub struct Evidence {
     pub source: EvidenceSource,
     pub object: ObjectRef,
     pub text: String,
+    /// Where `explain` read it. Absent in the live stream.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
 }
 
 impl Evidence {

@@ -18,8 +18,8 @@ pub mod wire;
 pub use command::{Command, Matchers, Request, Silence, SubscriptionSpec, TeamReceiver, TeamSubscription};
 pub use event::Event;
 pub use incident::{
-    Affected, Cause, ChainLink, Change, Evidence, EvidenceSource, Incident, Replicas, Resolution, Rollout,
-    Severity,
+    Affected, Cause, ChainLink, Change, Evidence, EvidenceSource, Incident, Location, Replicas, Resolution,
+    Rollout, Severity,
 };
 pub use jiff::Timestamp;
 pub use log::{ContainerRun, LogBatch, LogLine, LogOrigin};

@@ -136,7 +136,8 @@ fn raise(message: &Message, team: Option<&Team>, error: &str, severity: Severity
     let object = ObjectRef::cluster_scoped("Receiver", audience(receiver, team));
     let whose = team.map(|team| format!(" for namespace {}", team.namespace)).unwrap_or_default();
     let text = cut_middle(error, Evidence::TEXT_LIMIT).into_owned();
-    let evidence = vec![Evidence { at, source: EvidenceSource::Status, object: object.clone(), text }];
+    let evidence =
+        vec![Evidence { at, source: EvidenceSource::Status, object: object.clone(), text, location: None }];
     let cause = Cause { signature: SIGNATURE.into(), object, evidence };
     Incident {
         title: format!("Alerts{whose} are not reaching the receiver {receiver}"),

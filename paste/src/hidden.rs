@@ -77,6 +77,7 @@ const POD_FAILURES: [(&str, &str); 8] = [
     ("RunContainerError", "Failed"),
     ("InvalidImageName", "InspectFailed"),
 ];
+const LONGEST_MESSAGE: usize = 4000;
 const SEARCHED_BYTES: usize = 1000;
 
 fn event(warning: bool, reason: &str, message: &str, about: Option<ObjectRef>) -> Value {
@@ -132,10 +133,7 @@ pub(crate) fn logged(line: &str) -> Option<Value> {
 /// The Event that goes with a kubelet's complaint about one pod.
 pub(crate) fn of_kubelet(line: &str) -> Option<Value> {
     if !line.contains("Error syncing pod") {
-        let failure = &line[line.find("Error: MountVolume.")? + "Error: ".len()..];
-        let failure = unescape(failure, false);
-        let pod = between(&failure, ") pod \"", "\"").map(|name| ObjectRef::new(kind::POD, "", name));
-        return Some(event(true, "FailedMount", failure.trim_end_matches('"'), pod));
+        return of_volume(line);
     }
     let error = quoted_after(line, " err=").or_else(|| Some(line.split_once("skipping: ")?.1.to_owned()))?;
     let (code, reason) = POD_FAILURES.iter().find(|(code, _)| error.contains(&format!(" with {code}: ")))?;
@@ -150,6 +148,28 @@ pub(crate) fn of_kubelet(line: &str) -> Option<Value> {
         _ => format!("Error: {message}"),
     };
     Some(event(true, reason, &message, pod))
+}
+
+fn of_volume(line: &str) -> Option<Value> {
+    let failed = line.find("Error: MountVolume.").map(|at| at + "Error: ".len());
+    let unplanned = || line.find("Failed to add volume ").filter(|_| line.contains("desiredStateOfWorld"));
+    let failure = unescape(&line[failed.or_else(unplanned).or_else(|| unread_source(line))?..], false);
+    let mounting = between(&failure, ") pod \"", "\"").map(|name| ObjectRef::new(kind::POD, "", name));
+    let pod = quoted_after(line, " pod=").map(|path| named(kind::POD, &path)).or(mounting);
+    Some(event(true, "FailedMount", &failure, pod))
+}
+
+/// Where the kubelet says that it cannot read what a volume is made from.
+pub(crate) fn unread_source(line: &str) -> Option<usize> {
+    ["] Couldn't get configMap ", "] Couldn't get secret "].iter().find_map(|it| Some(line.find(it)? + 2))
+}
+
+/// Whether `line` is more of the output of a mount that `message` quotes.
+pub(crate) fn continues(message: &str, line: &str) -> bool {
+    let labels = ["Mounting command:", "Mounting arguments:", "Output:"];
+    message.len() < LONGEST_MESSAGE
+        && (labels.iter().any(|label| line.trim_start().starts_with(label))
+            || (message.contains("Output:") && !crate::shape::is_record(line)))
 }
 
 fn named(kind: &str, path: &str) -> ObjectRef {

@@ -107,6 +107,8 @@ impl Shape {
         let line = head(line.trim(), JUDGED_BYTES);
         if line.is_empty() {
             Self::Blank
+        } else if is_setting(line) {
+            Self::Plain
         } else if is_record(line) || is_frame(line) {
             Self::Output
         } else if is_prose(line) {
@@ -131,6 +133,7 @@ pub(crate) fn is_record(line: &str) -> bool {
         || (marked && LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word)))
         || time::klog(line).or_else(|| time::iso(bare)).or_else(|| time::syslog(line)).is_some()
         || has_early_clock(line)
+        || head(line, 8).find(|c: char| c.is_ascii_digit()).is_some_and(|at| time::iso(&line[at..]).is_some())
 }
 
 /// A time of day among the first fields, as in `1:M 21 Nov 2025 11:49:19.457`, and no sentence before it.
@@ -193,6 +196,16 @@ fn is_prose(line: &str) -> bool {
     let personal = |word: &str| PERSONAL.iter().any(|known| known.eq_ignore_ascii_case(word));
     let asks = line.ends_with(['?', '？']) && own.len() == line.len();
     foreign >= 2 || asks || words().any(personal)
+}
+
+/// `timeoutSeconds: 1` or `- --debug`, as a piece of some configuration has them.
+pub(crate) fn is_setting(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '-']);
+    let pair = line.split_once(": ").or_else(|| line.split_once(" = ")).unwrap_or((line, ""));
+    let single = |word: &str| !word.trim().contains(' ');
+    let key = pair.0.trim_matches('"');
+    let named = key.starts_with(char::is_lowercase) && !["panic", "fatal", "error"].contains(&key);
+    named && single(key) && single(pair.1)
 }
 
 pub(crate) fn tells_of_trouble(line: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::command::{self, Command, Typed};
 use crate::document::{Document, Seen, Showing};
+use crate::json::is_event;
 use crate::kubectl::{self, Hint, Output};
 use crate::logs::{Writer, container};
 use crate::loose::{Loose, Setting};
@@ -18,6 +19,7 @@ pub(crate) fn read(name: &str, text: &str) -> Document {
         command: of_file.clone(),
         of_file,
         answered: false,
+        carried: false,
         host: None,
     };
     if let (Command::Logs(writer), true) = (&transcript.command, gathered) {
@@ -36,6 +38,8 @@ pub(crate) struct Transcript {
     pub answered: bool,
     /// The machine of the last prompt that named one.
     pub host: Option<String>,
+    /// The command stood in an earlier block, so a sentence may come before its answer.
+    pub carried: bool,
     of_file: Command,
 }
 
@@ -69,7 +73,11 @@ impl Transcript {
     }
 
     pub fn forget_command(&mut self) {
-        (self.command, self.answered) = (self.of_file.clone(), false);
+        self.ask(self.of_file.clone());
+    }
+
+    fn ask(&mut self, command: Command) {
+        (self.command, self.answered, self.carried) = (command, false, false);
     }
 
     fn block(&mut self, lines: &[Line], code: bool) {
@@ -81,7 +89,7 @@ impl Transcript {
                 continue;
             };
             self.section(&lines[start..index], &texts[start..index], code);
-            (self.command, self.answered) = (command, false);
+            self.ask(command);
             self.host = host.or(self.host.take());
             index += taken;
             start = index;
@@ -90,18 +98,21 @@ impl Transcript {
         if self.answered {
             self.forget_command();
         }
+        self.carried = self.command != self.of_file;
     }
 
     /// The lines between two prompts.
     fn section(&mut self, lines: &[Line], texts: &[&str], code: bool) {
         let setting = if code { Setting::Code } else { Setting::Text };
         let (mut start, mut index) = (0, 0);
+        let mut table = None;
         while index < texts.len() {
-            // A sentence may name the command for what follows it.
-            if !code && texts[index].contains('`') && command::mentioned(texts[index]).is_some() {
-                index += 1;
+            if !code && let Some(command) = command::mentioned(texts[index]) {
                 Loose::new(self, setting).read(&lines[start..index]);
-                start = index;
+                self.ask(command);
+                Loose::new(self, setting).read_sentence(&lines[index]);
+                index += 1;
+                (start, table) = (index, None);
                 continue;
             }
             let Some(output) = self.recognise(&texts[index..]) else {
@@ -110,7 +121,7 @@ impl Transcript {
             };
             Loose::new(self, setting).read(&lines[start..index]);
             let end = (index + output.taken.max(1)).min(texts.len());
-            self.show(output, &lines[index..end]);
+            table = self.show(output, &lines[index..end], table);
             (start, index) = (end, end);
         }
         Loose::new(self, setting).read(&lines[start..]);
@@ -129,17 +140,34 @@ impl Transcript {
         }
     }
 
-    fn show(&mut self, output: Output, lines: &[Line]) {
-        let seen = output.sightings.into_iter().map(|sighting| Seen {
-            lines: lines.get(sighting.first..=sighting.last).unwrap_or(&lines[..1]).to_vec(),
-            json: sighting.json,
-        });
-        let clue = output.clues.into_iter().max();
-        self.document.showings.push(Showing { seen: seen.collect(), listings: output.listings, clue });
+    /// `table` is the showing that ended in Events before it. Rows with no heading of their own go on with it,
+    /// and so have the same subject.
+    fn show(&mut self, output: Output, lines: &[Line], table: Option<usize>) -> Option<usize> {
         if matches!(self.command, Command::Show(_)) {
             self.answered = true;
         } else {
             self.forget_command();
         }
+        let continues = output.sightings.first().is_some_and(|it| it.first == 0 && is_event(&it.json));
+        let showings = &mut self.document.showings;
+        let position = table.filter(|_| continues).unwrap_or_else(|| {
+            showings.push(Showing::default());
+            showings.len() - 1
+        });
+        let showing = &mut showings[position];
+        showing.seen.extend(output.sightings.into_iter().map(|sighting| {
+            Seen {
+                lines: lines
+                    .get(sighting.first..=sighting.last)
+                    .unwrap_or(&lines[..1])
+                    .iter()
+                    .map(Line::beginning)
+                    .collect(),
+                json: sighting.json,
+            }
+        }));
+        showing.listings.extend(output.listings);
+        showing.clue = showing.clue.max(output.clues.into_iter().max());
+        showing.seen.last().is_some_and(|seen| is_event(&seen.json)).then_some(position)
     }
 }

@@ -3,6 +3,7 @@
 mod captures;
 mod configuration;
 mod deliver;
+mod explain;
 mod node;
 mod node_agent;
 mod on_call;

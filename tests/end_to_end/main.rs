@@ -2,6 +2,7 @@
 
 mod capture;
 mod destinations;
+mod explain;
 mod fault_run;
 mod faults;
 mod in_cluster;

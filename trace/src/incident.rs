@@ -174,7 +174,7 @@ fn describe(incident: &Incident) -> Vec<KeyValue> {
 fn add_evidence(span: &mut Span, incident: &Incident) {
     let (start, end) = (span.start_time_unix_nano, span.end_time_unix_nano);
     span.events.extend(incident.cause.evidence.iter().map(|evidence| {
-        let Evidence { at, source, object: subject, text: message } = evidence;
+        let Evidence { at, source, object: subject, text: message, .. } = evidence;
         let mut attributes = vec![
             text("keelwatch.evidence.text", message),
             text("keelwatch.evidence.source", word(serde_json::to_value(source))),

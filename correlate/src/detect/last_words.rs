@@ -2,7 +2,7 @@
 
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{Evidence, EvidenceSource, FailedRun, Timestamp};
+use keelwatch_model::{Evidence, EvidenceSource, FailedRun, LogLine, LogOrigin, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Observation, Probe, Repeats};
@@ -37,6 +37,7 @@ impl LastWords {
             source: EvidenceSource::Log,
             object: failed.run.pod_ref(),
             text: cut_middle(&excerpt.text, Evidence::TEXT_LIMIT).into_owned(),
+            location: None,
         };
         Some(Self {
             uid: failed.run.uid.clone(),
@@ -79,4 +80,19 @@ impl LastWords {
             ..Probe::new(Source::Crash, &line.object, &line.text, self.at)
         }
     }
+}
+
+/// What the rules that take any decisive line make of the error that a unit's journal ends on.
+pub(crate) fn journal_error(catalogue: &Catalogue, origin: &LogOrigin, lines: &[LogLine]) -> Vec<Observation> {
+    let texts: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+    let (LogOrigin::Journal { unit, .. }, Some(reading)) = (origin, crash::read(&texts)) else { return Vec::new() };
+    let Some(line) = lines.get(reading.decisive.line) else { return Vec::new() };
+    let node = origin.object();
+    let mut probe = Probe::new(Source::Crash, &node, &reading.decisive.text, line.at);
+    if !unit.is_empty() {
+        probe.fields.insert("unit".to_owned(), unit.clone());
+    }
+    let mut found = probe.observe(catalogue, |it| it.unclaimed);
+    found.iter_mut().for_each(|seen| seen.evidence.source = EvidenceSource::Journal);
+    found
 }

@@ -10,7 +10,7 @@ use keelwatch_model::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) use last_words::LastWords;
+pub(crate) use last_words::{LastWords, journal_error};
 pub(crate) use report::report;
 pub(crate) use status::{analyses, due_analyses, status};
 
@@ -132,7 +132,7 @@ impl<'a> Probe<'a> {
             object: self.object.clone(),
             uid: self.uid.cloned(),
             container: self.container.to_owned(),
-            evidence: Evidence { at: self.at, source, object: self.object.clone(), text },
+            evidence: Evidence { at: self.at, source, object: self.object.clone(), text, location: None },
             since: if is_plausible(self.since) { self.since.min(self.at) } else { self.at },
             repeats: self.repeats.clone(),
             fields,
@@ -176,7 +176,7 @@ pub(crate) fn finding(catalogue: &Catalogue, finding: &Finding, now: Timestamp) 
         rule: finding.rule.clone(),
         step,
         rank: rule.conditions(step).iter().position(|condition| condition.from == from)?,
-        evidence: Evidence { at, source, object: object.clone(), text },
+        evidence: Evidence { at, source, object: object.clone(), text, location: None },
         object,
         uid,
         container,

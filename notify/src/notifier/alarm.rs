@@ -90,7 +90,8 @@ impl BrokerAlarm {
         let since = at.checked_sub(lasted).unwrap_or(at);
         let object = ObjectRef::cluster_scoped("Bus", "kafka");
         let text = format!("The brokers have not answered since {since:.0}");
-        let evidence = Evidence { at, source: EvidenceSource::Status, object: object.clone(), text };
+        let evidence =
+            Evidence { at, source: EvidenceSource::Status, object: object.clone(), text, location: None };
         let cause = Cause { signature: SIGNATURE.into(), object, evidence: vec![evidence] };
         Incident {
             id: digest(&[SIGNATURE, &self.cluster, &period(since).to_string()]),

@@ -3,6 +3,7 @@
 use keelwatch_model::Incident;
 
 use super::alert::{Alert, Line};
+use super::rows::prose;
 use super::terminal;
 
 /// Styled like [`terminal::render`]. Without `dated`, the incident's times mean nothing and are left out.
@@ -37,6 +38,9 @@ fn alert(incident: &Incident, dated: bool) -> Alert {
     // No later message will refer to it.
     alert.ids.clear();
     alert.rows.retain(|row| dated || row.label != "Since");
+    if let Some(location) = incident.decisive().and_then(|evidence| evidence.location.as_ref()) {
+        alert.rows.insert(1, prose("Found at", &format!("{}:{}", location.file, location.line)));
+    }
     alert
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use keelwatch_model::text::digest;
-use keelwatch_model::{LogOrigin, ObjectRef, Timestamp};
+use keelwatch_model::{LogOrigin, ObjectRef, Timestamp, kind};
 use serde_json::Value;
 
 use super::Found;
@@ -15,22 +15,25 @@ use crate::places::{Passage, Places};
 use crate::text::Line;
 
 /// The Events that logs tell of and that were not shown themselves.
-pub(super) fn logged(logs: &[Log], shown: &[Found], names: &Names) -> Vec<Found> {
+pub(super) fn logged(logs: &[Log], shown: &[Found], names: &mut Names) -> Vec<Found> {
     let topic = |event: &Value| (json::subject(event), text(&event["reason"]).to_owned());
     let shown: HashSet<_> = shown.iter().map(|event| topic(&event.json)).collect();
     let mut found: Vec<Found> = Vec::new();
-    let mut positions = HashMap::new();
+    let (mut positions, mut nameless) = (HashMap::new(), None);
     // A whole cluster's logs reach back further than its Events, to what is long over.
     for log in logs.iter().filter(|log| !log.gathered) {
         let of_node = matches!(log.saved.origin, LogOrigin::Journal { .. });
         for (line, place) in log.saved.lines.iter().zip(&log.places) {
             let event =
                 hidden::logged(&line.text).or_else(|| of_node.then(|| hidden::of_kubelet(&line.text))?);
-            let Some(mut json) = event.filter(|event| !json::subject(event).name.is_empty()) else {
-                continue;
-            };
+            let Some(mut json) = event else { continue };
+            if json::subject(&json).name.is_empty() {
+                let name = nameless.get_or_insert_with(|| names.next_unnamed());
+                json::set_subject(&mut json, &ObjectRef::new(kind::POD, "", name.clone()));
+            }
             names.place(&mut json);
-            if shown.contains(&topic(&json)) {
+            // An old kubelet's Event says that a mount timed out, and only its log says why.
+            if shown.contains(&topic(&json)) && json["reason"] != "FailedMount" {
                 continue;
             }
             let position = *positions.entry(identity(&json)).or_insert_with(|| {

@@ -49,10 +49,19 @@ fn merge(earlier: Version, later: Version) -> Version {
         updated(earlier.json, later.json)
     } else {
         let (mut earlier, mut later) = (earlier.json, later.json);
+        let born = earlier["metadata"]["creationTimestamp"].clone();
+        if row {
+            // A row speaks of init containers only while they are at work.
+            *json::at(&mut earlier, &["status", "initContainerStatuses"]) = Value::Null;
+        }
         if later[PARTIAL] == true {
             // A status that is absent was cut off, but a count that is absent from one is zero.
             let shown = later["status"].as_object().is_some_and(|status| !status.is_empty());
-            if shown && later["kind"] != kind::POD {
+            let of_containers =
+                later["status"]["conditions"].is_array() && later["status"]["containerStatuses"].is_array();
+            if shown && (row || of_containers || later["kind"] != kind::POD) {
+                let address = earlier["status"]["podIP"].clone();
+                fill(json::at(&mut later, &["status", "podIP"]), address);
                 *json::at(&mut earlier, &["status"]) = Value::Null;
             }
             *json::at(&mut later, &[PARTIAL]) = (earlier[PARTIAL] == true).into();
@@ -61,6 +70,9 @@ fn merge(earlier: Version, later: Version) -> Version {
             // A manifest says nothing of how its object fares.
             *json::at(&mut later, &["status"]) = json::at(&mut earlier, &["status"]).take();
         }
+        // Only a table shows an object's age.
+        let created = ["metadata", "creationTimestamp"];
+        fill(json::at(&mut later, &created), born);
         later
     };
     Version { json, row }

@@ -8,12 +8,13 @@ mod names;
 mod owners;
 mod writers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use keelwatch_model::ObjectRef;
 use serde_json::Value;
 
 use crate::document::Document;
+use crate::logs::Writer;
 use crate::places::{Passage, Places};
 use crate::{Reading, json, kubectl};
 
@@ -26,15 +27,7 @@ struct Found {
 type Objects = BTreeMap<ObjectRef, Value>;
 
 pub(crate) fn assemble(mut documents: Vec<Document>) -> Reading {
-    // Beside a tool's collection, a file that names no writer is a report or an index, and no container's log.
-    if documents.iter().flat_map(|document| &document.excerpts).any(|excerpt| excerpt.gathered) {
-        let listed = documents.len() > 1;
-        for document in documents.iter_mut().filter(|document| listed && document.name.contains('/')) {
-            document
-                .excerpts
-                .retain(|excerpt| !matches!(excerpt.writer, crate::logs::Writer::Unknown { .. }));
-        }
-    }
+    drop_reports(&mut documents);
     let moment = moment::Moment::of(&documents);
     let mut names = names::Names::learn(&mut documents);
     let mut places = Places::default();
@@ -63,7 +56,7 @@ pub(crate) fn assemble(mut documents: Vec<Document>) -> Reading {
         |events: &[Found]| events.iter().map(|event| json::subject(&event.json)).collect::<Vec<_>>();
     owners::imply(&mut objects, subjects(&events));
     let logs = logs::assemble(excerpts, &moment, &mut objects, &mut names);
-    events.extend(events::logged(&logs, &events, &names));
+    events.extend(events::logged(&logs, &events, &mut names));
     owners::imply(
         &mut objects,
         subjects(&events).into_iter().chain(logs.iter().map(|it| it.saved.origin.object())),
@@ -82,5 +75,16 @@ pub(crate) fn assemble(mut documents: Vec<Document>) -> Reading {
         implied,
         listings,
         places,
+    }
+}
+
+/// In a must-gather folder, a file that names no writer is a report or an index, and nobody's log.
+fn drop_reports(documents: &mut [Document]) {
+    let is_gathered = |document: &&Document| document.excerpts.iter().any(|excerpt| excerpt.gathered);
+    let roots: BTreeSet<String> = (documents.iter().filter(is_gathered))
+        .filter_map(|document| Some(document.name.split_once("namespaces/")?.0.to_owned()))
+        .collect();
+    for document in documents.iter_mut().filter(|it| roots.iter().any(|root| it.name.starts_with(root))) {
+        document.excerpts.retain(|excerpt| !matches!(excerpt.writer, Writer::Unknown { .. }));
     }
 }

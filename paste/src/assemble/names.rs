@@ -44,7 +44,11 @@ impl Names {
                 }
                 _ => None,
             });
-            for ObjectRef { kind, namespace, name } in shown.chain(logged) {
+            let messages =
+                document.showings.iter().flat_map(|it| &it.seen).map(|seen| json::message(&seen.json));
+            for ObjectRef { kind, namespace, name } in
+                shown.chain(logged).chain(messages.filter_map(hidden::subject_in))
+            {
                 match namespace.is_empty() {
                     true => homeless.push((kind, name)),
                     false => _ = names.known.entry((kind, name)).or_default().insert(namespace),
@@ -69,7 +73,11 @@ impl Names {
             let nameless = |json: &Value| json::subject(json).name.is_empty();
             let messages =
                 run.iter().filter(|seen| nameless(&seen.json)).map(|seen| json::message(&seen.json));
-            let spoken: BTreeSet<_> = messages.filter_map(hidden::subject_in).collect();
+            let mut spoken: Vec<_> =
+                BTreeSet::from_iter(messages.filter_map(hidden::subject_in)).into_iter().collect();
+            // An old scheduler names a pod without its namespace, which sorts first.
+            spoken.reverse();
+            spoken.dedup_by(|one, other| one.namespace.is_empty() && one.name == other.name);
             let mut by_kind: BTreeMap<String, String> = BTreeMap::new();
             for seen in run.iter_mut().filter(|seen| nameless(&seen.json)) {
                 let own = json::subject(&seen.json);

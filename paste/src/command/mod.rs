@@ -9,7 +9,8 @@ pub(crate) use path::of_path;
 
 use crate::kubectl::Hint;
 use crate::logs::{Pods, Writer, unit_named};
-use crate::text::between;
+use crate::shape::Shape;
+use crate::text::{between, indent};
 
 /// Programs that print the file they are given.
 const VIEWERS: [&str; 10] =
@@ -92,8 +93,16 @@ pub(crate) fn read(lines: &[&str]) -> Option<Typed> {
 
 /// The command that a sentence quotes, as in "`kubectl logs api` gives:".
 pub(crate) fn mentioned(sentence: &str) -> Option<Command> {
-    let mut quoted = sentence.rsplit('`').skip(1).step_by(2).take(4);
-    quoted.find_map(|it| read(&[it])).map(|typed| typed.command).filter(|command| *command != Command::Other)
+    let introduces = sentence.ends_with([':', '：']);
+    if !(introduces || sentence.contains('`')) || Shape::of(sentence) == Shape::Output || indent(sentence) > 1
+    {
+        return None;
+    }
+    let quoted = sentence.rsplit('`').skip(1).step_by(2).take(4);
+    let bare =
+        ["kubectl ", "journalctl "].iter().filter_map(|program| Some(&sentence[sentence.rfind(program)?..]));
+    let typed = quoted.chain(bare.filter(|it| introduces && !it.contains('`'))).find_map(|it| read(&[it]));
+    typed.map(|typed| typed.command).filter(|command| *command != Command::Other)
 }
 
 fn is_known(program: &str) -> bool {

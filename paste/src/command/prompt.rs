@@ -70,7 +70,7 @@ fn login(line: &str) -> Option<Prompt<'_>> {
     let at = head(line, LONGEST_PROMPT / 2).find('@')?;
     let before = line[..at].trim_end_matches(is_name);
     let opening = before.trim_end_matches(['[', ' ']);
-    if before.len() == at || !(opening.is_empty() || opening.ends_with([')', ']'])) || is_record(opening) {
+    if before.len() == at || !(opening.is_empty() || opening.ends_with([')', ']'])) {
         return None;
     }
     let after = line[at + 1..].trim_start_matches(is_name);
@@ -78,7 +78,8 @@ fn login(line: &str) -> Option<Prompt<'_>> {
     let (end, ending) = head(after, LONGEST_PROMPT).match_indices(ENDINGS).next()?;
     let typed = &after[end + ending.len()..];
     let short = after[..end].split_whitespace().count() <= 3 && after.starts_with([':', ' ', ']', '$', '#']);
-    let spaced = typed.is_empty() || typed.starts_with(' ') || is_known(first_program(typed));
+    let known = is_known(first_program(typed.trim_start()));
+    let spaced = known || (!is_record(opening) && (typed.is_empty() || typed.starts_with(' ')));
     (short && spaced && !host.is_empty()).then(|| Prompt {
         host: Some(host),
         typed: typed.trim(),

@@ -72,6 +72,7 @@ pub(crate) fn unit_that_wrote(line: &str) -> Option<String> {
     let line = head(line.trim_start(), 300);
     let file = time::klog(line).and_then(|(_, rest)| rest.split_whitespace().nth(1));
     let program = if file.is_some_and(|file| KUBELET_FILES.iter().any(|start| file.starts_with(start)))
+        || crate::hidden::unread_source(line).is_some()
         || ["failed to run Kubelet", "PLEG is not healthy", "kubelet config file"]
             .iter()
             .any(|it| line.contains(it))

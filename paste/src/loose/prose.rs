@@ -13,27 +13,52 @@ use crate::text::{Line, head};
 const QUOTES: [(char, char); 5] = [('`', '`'), ('«', '»'), ('「', '」'), ('『', '』'), ('"', '"')];
 const LONGEST_SENTENCE: usize = 4000;
 
-/// The part of a paragraph that a program printed. `asked` is whether a command asked for a log, and `first`
-/// whether this is the beginning of its answer.
-pub(super) fn output_within(paragraph: &[Line], asked: bool, first: bool) -> Range<usize> {
-    let written = |line: &Line| line.stamp.is_none() && Shape::of(&line.text) == Shape::Prose;
-    let blank = |line: &Line| line.text.is_empty();
-    let start = if first { 0 } else { paragraph.iter().take_while(|line| written(line)).count() };
-    let after = paragraph.iter().rev().take_while(|line| blank(line) || written(line)).count();
-    let end = (paragraph.len() - after).max(usize::from(first));
-    let Some(lines) = paragraph.get(start..end) else { return 0..0 };
-    match lines.iter().position(is_printed) {
-        // What leads up to the first sure line is output too, except for the sentence that introduces it.
-        Some(sure) if !asked => {
-            let introduces = |line: &Line| is_sentence(&line.text) && line.text.ends_with([':', '.']);
-            start + lines[..sure].iter().rposition(introduces).map_or(0, |at| at + 1)..end
+/// Judges the paragraphs of one stretch of text. Programs print sentences too, so a plain one is a person's only
+/// where no output has begun, or where a person is known to be writing.
+pub(super) struct Talk<'a> {
+    lines: &'a [Line],
+    has_person: Option<bool>,
+    has_output: bool,
+}
+
+impl<'a> Talk<'a> {
+    pub fn new(lines: &'a [Line]) -> Self {
+        Self { lines, has_person: None, has_output: false }
+    }
+
+    /// The part of a paragraph that a program printed. `asked` is whether a command asked for a log, and `first`
+    /// whether this is the beginning of its answer.
+    pub fn output_within(&mut self, paragraph: &[Line], asked: bool, first: bool) -> Range<usize> {
+        let lines = &paragraph
+            [..paragraph.len() - usize::from(paragraph.last().is_some_and(|it| it.text.is_empty()))];
+        let is_said = |line: &&Line| line.stamp.is_none() && is_sentence(&line.text) && !is_printed(line);
+        let leading = if first { 0 } else { lines.iter().take_while(is_said).count() };
+        let trailing = lines[leading..].iter().skip(usize::from(first)).rev().take_while(is_said).count();
+        let end = lines.len() - trailing;
+        let opens =
+            !asked && !self.has_output && lines[..leading].iter().any(|it| it.text.ends_with([':', '.']));
+        if opens {
+            self.has_person = Some(true);
         }
-        None if !first && lines.iter().all(|line| is_sentence(&line.text)) => 0..0,
-        _ => start..end,
+        let mut is_talk =
+            |run: &[Line]| !run.is_empty() && (run.iter().any(is_written) || self.has_person(asked));
+        let start = if is_talk(&lines[..leading]) { leading } else { 0 };
+        let end = if is_talk(&lines[end..]) { end } else { lines.len() };
+        self.has_output |= start < end;
+        start..end
+    }
+
+    /// In the answer to a command, one personal word elsewhere is too little to go by.
+    fn has_person(&mut self, asked: bool) -> bool {
+        !asked && *self.has_person.get_or_insert_with(|| self.lines.iter().any(is_written))
     }
 }
 
-fn is_printed(line: &Line) -> bool {
+pub(super) fn is_written(line: &Line) -> bool {
+    line.stamp.is_none() && Shape::of(&line.text) == Shape::Prose && !is_printed(line)
+}
+
+pub(super) fn is_printed(line: &Line) -> bool {
     let text = line.text.as_str();
     line.stamp.is_some()
         || Shape::of(text) == Shape::Output

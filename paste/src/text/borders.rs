@@ -4,7 +4,7 @@ use super::{Block, Line};
 
 const BARS: [char; 3] = ['│', '┃', '║'];
 /// A bar in the same column of this many lines divides two panes.
-const SHORTEST_DIVIDER: usize = 3;
+const SHORTEST_DIVIDER: usize = 2;
 const NARROWEST_PANE: usize = 20;
 
 /// The block without its frame, and panes that stood side by side one after the other.

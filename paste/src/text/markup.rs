@@ -14,6 +14,9 @@ pub(super) fn blocks(mut lines: Vec<Line>) -> Vec<Block> {
         blocks.extend(if done.code { vec![done] } else { split_indented(done) });
     };
     for mut line in lines {
+        if let Some(stressed) = stressed(&line.text) {
+            line.text = stressed.to_owned();
+        }
         let bare = line.text.trim();
         if TAGS.iter().any(|tag| bare.starts_with(tag)) && !block.code {
             continue;
@@ -62,6 +65,12 @@ fn fence(line: &str, open: bool) -> Option<(&str, &str)> {
     (!after.contains("```")).then_some((before, if language { "" } else { after }))
 }
 
+/// A line of output that was set in bold to point it out.
+fn stressed(line: &str) -> Option<&str> {
+    let inner = line.trim().trim_matches('_').strip_prefix("**")?.strip_suffix("**")?;
+    (!inner.starts_with('*') && (Shape::of(inner) == Shape::Output || inner.contains("   "))).then_some(inner)
+}
+
 fn unquote(lines: &mut [Line]) {
     let marked: Vec<bool> = lines.iter().map(|line| line.text.trim_start().starts_with('>')).collect();
     for (index, line) in lines.iter_mut().enumerate().filter(|(index, _)| marked[*index]) {
@@ -108,5 +117,15 @@ pub(super) fn dedent(block: &mut Block) {
     }
     for line in &mut block.lines {
         line.text.drain(..indent(&line.text).min(shared));
+    }
+}
+
+/// Drops the empty line that follows every line where each line ending was converted twice.
+pub(super) fn single_space(block: &mut Block) {
+    const FEWEST_LINES: usize = 6;
+    let start = block.lines.iter().take_while(|line| line.is_blank()).count();
+    let lines = &block.lines[start..];
+    if lines.len() >= FEWEST_LINES && lines.iter().skip(1).step_by(2).all(Line::is_blank) {
+        block.lines = block.lines.drain(start..).step_by(2).collect();
     }
 }

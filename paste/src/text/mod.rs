@@ -40,6 +40,7 @@ pub(crate) fn lines(text: &str) -> Vec<Line> {
 pub(crate) fn blocks(text: &str) -> Vec<Block> {
     let mut blocks: Vec<_> = markup::blocks(lines(text)).into_iter().flat_map(borders::panes).collect();
     for block in &mut blocks {
+        markup::single_space(block);
         markup::dedent(block);
         wrap::join(block);
         block.lines.iter_mut().for_each(Line::finish);
@@ -55,6 +56,11 @@ impl Line {
             self.stamp = Some(stamp);
             self.keep_last(rest.len());
         }
+    }
+
+    /// Enough of it to find it again. One line of JSON may hold thousands of objects.
+    pub fn beginning(&self) -> Self {
+        Self { text: head(&self.text, 600).to_owned(), ..*self }
     }
 
     fn keep_last(&mut self, bytes: usize) {

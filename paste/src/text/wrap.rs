@@ -4,8 +4,9 @@
 //! lines of that width that are followed by no line's beginning show that it was.
 
 use super::{Block, Line, indent};
-use crate::command;
+
 use crate::shape::{Shape, is_field, is_frame, is_record};
+use crate::{command, time};
 
 const NARROWEST: usize = 40;
 /// At these widths one wrapped line is proof enough.
@@ -16,6 +17,8 @@ const WORD_WRAP: std::ops::RangeInclusive<usize> = 60..=132;
 enum Wrap {
     /// At the last column, even within a word.
     Hard,
+    /// After the last blank that fitted, which is kept.
+    Blanks,
     /// Before the word that did not fit.
     Words,
 }
@@ -28,16 +31,31 @@ pub(super) fn join(block: &mut Block) {
             widest = *width;
         }
     }
-    let Some(wrap) = detect(&block.lines, &widths, widest) else { return };
+    let wrap = detect(&block.lines, &widths, widest);
     let mut joined: Vec<Line> = Vec::with_capacity(block.lines.len());
     let mut before = 0;
     for (line, width) in std::mem::take(&mut block.lines).into_iter().zip(widths) {
         let gap = joined.last().and_then(|last| match wrap {
+            None => {
+                (before == last.text.len() && is_unfinished(&last.text) && continues(&last.text, &line.text))
+                    .then_some("")
+            }
             // Copying drops a blank in the last column.
-            Wrap::Hard if before + 1 == widest && continues(&last.text, &line.text) => Some(" "),
-            Wrap::Hard => (before == widest && !line.text.is_empty() && !begins(&line.text)).then_some(""),
-            Wrap::Words => (overflows(before, &line.text, widest) && continues(&last.text, &line.text))
-                .then_some(if last.text.ends_with(' ') || is_split(last, before, widest) { "" } else { " " }),
+            Some(Wrap::Hard) if before + 1 == widest && continues(&last.text, &line.text) => Some(" "),
+            Some(Wrap::Hard) => {
+                (before == widest && !line.text.is_empty() && !begins(&last.text, &line.text)).then_some("")
+            }
+            Some(Wrap::Blanks) => {
+                let broken =
+                    before == widest || (last.text.ends_with(' ') && overflows(before, &line.text, widest));
+                (broken
+                    && !line.text.is_empty()
+                    && !begins(&last.text, &line.text)
+                    && !is_row_after(&last.text, &line.text))
+                .then_some("")
+            }
+            Some(Wrap::Words) => (overflows(before, &line.text, widest) && continues(&last.text, &line.text))
+                .then_some(if is_split(last, before, widest) { "" } else { " " }),
         });
         match (gap, joined.last_mut()) {
             (Some(gap), Some(last)) => last.text.extend([gap, &line.text]),
@@ -55,16 +73,35 @@ fn detect(lines: &[Line], widths: &[usize], widest: usize) -> Option<Wrap> {
     let pairs = || lines.windows(2).zip(widths).map(|(pair, width)| (&pair[0].text, &pair[1].text, *width));
     let full = pairs().filter(|(.., width)| *width == widest);
     let (wrapped, apart): (Vec<_>, Vec<_>) = full.partition(|(line, next, _)| continues(line, next));
-    let short = pairs().filter(|(line, next, width)| {
-        *width + 1 < widest && overflows(*width, next, widest) && is_output(line) && continues(line, next)
-    });
-    let short = if WORD_WRAP.contains(&widest) { short.count() } else { 0 };
-    let hard = match wrapped.as_slice() {
-        [] => false,
-        [(line, ..)] => USUAL.contains(&widest) || (is_record(line) && line.matches('"').count() % 2 == 1),
-        several => several.len() * 2 > apart.len(),
+    let broken = |(line, next, width): &(&String, &String, usize)| {
+        WORD_WRAP.contains(&widest) && overflows(*width, next, widest) && continues(line, next)
     };
-    if short >= 2 && short >= wrapped.len() { Some(Wrap::Words) } else { hard.then_some(Wrap::Hard) }
+    let (blanks, words): (Vec<_>, Vec<_>) =
+        pairs().filter(broken).partition(|(line, ..)| line.ends_with(' '));
+    let short = words.iter().filter(|(line, _, width)| *width + 1 < widest && is_output(line)).count();
+    if blanks.iter().any(|(.., width)| *width < widest) && blanks.len() > short {
+        Some(Wrap::Blanks)
+    } else if short >= 2 && short >= wrapped.len() {
+        Some(Wrap::Words)
+    } else {
+        let hard = match wrapped.as_slice() {
+            [(line, next, _)] => {
+                let at_blank = line.ends_with(' ') != next.starts_with(' ') && !line.ends_with("  ");
+                USUAL.contains(&widest) || (at_blank && widest > USUAL[0])
+            }
+            several => several.len() * 2 > apart.len(),
+        };
+        hard.then_some(Wrap::Hard)
+    }
+}
+
+/// A long record that ends inside a quotation was broken, even where it is the only one.
+fn is_unfinished(line: &str) -> bool {
+    line.len() >= USUAL[0] && !line.starts_with('{') && line.matches('"').count() % 2 == 1 && is_record(line)
+}
+
+fn is_row_after(line: &str, next: &str) -> bool {
+    is_field(next) || aligned(line, next)
 }
 
 /// A word longer than a line is cut wherever the line ends.
@@ -82,12 +119,24 @@ fn is_output(line: &str) -> bool {
     is_record(line) || line.trim().contains("  ")
 }
 
-fn begins(line: &str) -> bool {
-    let bare = line.trim_start();
-    let row = ["Normal ", "Warning "].iter().any(|start| bare.starts_with(start));
-    row || (is_record(line) && !line.starts_with(char::is_lowercase))
-        || line.starts_with("time=")
-        || command::read(&[line]).is_some()
+/// Whether `next` is surely no piece of `line`.
+fn begins(line: &str, next: &str) -> bool {
+    let bare = next.trim_start();
+    let is_dated = |line: &str| {
+        line.starts_with("{\"")
+            || line.starts_with("time=")
+            || time::klog(line).or(time::iso(line)).or(time::syslog(line)).is_some()
+    };
+    let labelled = indent(next) > 1
+        && bare.starts_with(char::is_uppercase)
+        && bare.split(' ').next().is_some_and(|it| it.ends_with(':'));
+    // A level or a time of day is also found inside a line, so it begins only a record like the one before.
+    let alike = is_record(next) && is_record(line) && !is_dated(line);
+    ["Normal ", "Warning "].iter().any(|start| bare.starts_with(start))
+        || labelled
+        || is_dated(next)
+        || alike
+        || command::read(&[next]).is_some()
 }
 
 fn continues(line: &str, next: &str) -> bool {
@@ -99,10 +148,9 @@ fn continues(line: &str, next: &str) -> bool {
         && !next.starts_with('\t')
         && shared < 6
         && !encoded
-        && !begins(next)
-        && !is_field(next)
+        && !begins(line, next)
         && !is_frame(next)
-        && !aligned(line, next)
+        && !is_row_after(line, next)
 }
 
 /// Whether two lines are rows of one table: two of their cells begin in the same columns.

@@ -12,7 +12,7 @@ use anyhow::anyhow;
 use clap::Args;
 use keelwatch_correlate::{Catalogue, diagnose};
 use keelwatch_ingest::{Cluster, LookError};
-use keelwatch_model::{Incident, Snapshot};
+use keelwatch_model::{Incident, Location, Snapshot};
 use keelwatch_notify::report;
 
 use super::options::{KubeOptions, SourceOptions};
@@ -120,7 +120,11 @@ fn of_files(paths: &[PathBuf], config: &Config, progress: &Progress) -> Result<D
     let redactor = config.ingest.redactor();
     let snapshot =
         keelwatch_ingest::snapshot(reading.at, &reading.objects, reading.listings, reading.logs, &redactor);
-    let diagnosis = Diagnosis::of(&snapshot, reading.implied, catalogue, config.cluster_or("pasted"));
+    let mut diagnosis = Diagnosis::of(&snapshot, reading.implied, catalogue, config.cluster_or("pasted"));
+    for evidence in diagnosis.incidents.iter_mut().flat_map(|incident| &mut incident.cause.evidence) {
+        evidence.location =
+            reading.places.find(evidence).map(|(file, line)| Location { file: file.into(), line });
+    }
     Ok(Diagnosis { dated: reading.dated, ..diagnosis })
 }
 

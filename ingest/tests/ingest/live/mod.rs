@@ -5,6 +5,7 @@ mod electing;
 mod filters;
 mod logs;
 mod loopback;
+mod once;
 mod pressure;
 mod resuming;
 mod server;
