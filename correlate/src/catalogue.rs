@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use keelwatch_model::text::digest;
 use keelwatch_model::{Body, Finding, LogBatch, LogLine, LogOrigin, Signal};
-use keelwatch_settings::{Glob, Located, SettingsError, did_you_mean};
+use keelwatch_settings::{Glob, Located, Pattern, SettingsError, did_you_mean};
 
 use crate::rule::{Condition, Link, Provenance, Role, Rule, RuleDocument, Source, Step};
 use crate::scan::Scanner;
@@ -96,6 +96,11 @@ impl Catalogue {
         let wanted = self.readers(Source::Log).filter(|(_, rule, _)| rule.role() != Role::Context);
         let globs = wanted.flat_map(|(_, _, condition)| condition.container.iter());
         globs.map(|glob| (glob.as_str(), glob.clone())).collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
+    /// Every line of a container that a rule reads matches one of these.
+    pub fn log_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.scanner.container_patterns()
     }
 
     /// The lines of `batch` that some rule reads, as signals. It keeps no state.

@@ -27,6 +27,10 @@ impl Scanner {
         Self { containers: gates(Source::Log), journals: gates(Source::Journal) }
     }
 
+    pub fn container_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.containers.patterns.iter().map(|(_, pattern)| pattern)
+    }
+
     pub fn scan(&self, rules: &[Rule], origin: &LogOrigin, lines: &[LogLine]) -> Vec<Finding> {
         let (gates, container, unit) = match origin {
             LogOrigin::Container(run) => (&self.containers, run.container.as_str(), ""),
@@ -72,5 +76,67 @@ impl Gates {
         });
         let patterns: Vec<_> = necessary.collect();
         Self { sieve: Sieve::new(patterns.iter().map(|(_, pattern)| pattern.literals())), patterns }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use keelwatch_model::{ContainerRun, Timestamp};
+    use regex::RegexSet;
+
+    use super::*;
+    use crate::{Catalogue, RuleFile, Settings, built_in};
+
+    const WITHOUT_LITERALS: &str =
+        r"rules: [{name: my.code, title: x, when: [{from: log, text: '\b5\d\d\b'}]}]";
+
+    /// The rule files quote what their rules read. Each line comes as it is, and then joined to part of another.
+    fn lines() -> Vec<String> {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let all = built_in::FILES.iter().flat_map(|(_, text)| text.lines());
+        let quoted: Vec<&str> = all.filter(|line| line.starts_with("      ") && line.len() > 60).collect();
+        let joined = |line: &&str| {
+            let other = quoted[rng.usize(..quoted.len())];
+            let tail = &other[other.floor_char_boundary(rng.usize(..other.len()))..];
+            [line.to_string(), [tail, " é ", &line[..line.floor_char_boundary(rng.usize(..200))]].concat()]
+        };
+        quoted.iter().flat_map(joined).collect()
+    }
+
+    #[test]
+    fn the_scanner_finds_what_trying_every_rule_finds() {
+        let mine = RuleFile { name: "mine.yaml".into(), text: WITHOUT_LITERALS.into() };
+        let catalogue = Catalogue::load(&Settings::default(), "", &[mine]).unwrap();
+        let [namespace, pod, container] = ["shop", "web-1", "csi-provisioner"].map(str::to_owned);
+        let run = LogOrigin::Container(ContainerRun { namespace, pod, uid: None, container, restart: 0 });
+        let journal = LogOrigin::Journal { node: "node-1".into(), unit: "kubelet.service".into() };
+        for (source, origin, container, unit) in
+            [(Source::Log, run, "csi-provisioner", ""), (Source::Journal, journal, "", "kubelet.service")]
+        {
+            let covering = catalogue
+                .readers(source)
+                .filter(|(.., it)| it.covers(&origin.object(), container) && it.covers_unit(unit));
+            let readers: Vec<_> = covering.collect();
+            let any = readers.iter().flat_map(|(_, rule, it)| it.text.iter().chain(rule.text.iter()));
+            let any =
+                RegexSet::new(any.map(Pattern::as_str).collect::<std::collections::BTreeSet<_>>()).unwrap();
+            let mut total = 0;
+            for text in lines() {
+                let tried = if any.is_match(&text) { &readers[..] } else { &[] };
+                let reading = tried.iter().filter(|(at, rule, it)| rule.read(at.step, it, &text).is_some());
+                let mut expected: Vec<_> =
+                    reading.map(|(at, rule, _)| (rule.name(), at.step.name())).collect();
+                expected.dedup();
+                let found =
+                    catalogue.findings(&origin, &[LogLine { at: Timestamp::UNIX_EPOCH, text: text.clone() }]);
+                assert_eq!(
+                    found.iter().map(|it| (&*it.rule, &*it.step)).collect::<Vec<_>>(),
+                    expected,
+                    "{text}"
+                );
+                total += found.len();
+            }
+            assert!(total > 10, "only {total} findings from {source:?}");
+        }
     }
 }

@@ -20,6 +20,6 @@ pub use live::{
     Cluster, ConnectError, DeliveryError, Lane, LeaseError, LookError, Policy, STOPS_WITHIN, Sink, SinkError, Source,
     Teams,
 };
-pub use redact::Redactor;
+pub use redact::{KeyBlock, Redactor};
 pub use settings::{LabelFilter, LeaseSettings, LogSettings, NamespaceFilter, Settings};
 pub use snapshot::snapshot;

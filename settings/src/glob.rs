@@ -79,3 +79,25 @@ impl FromStr for Glob {
 }
 
 crate::text_setting!(Glob, "a name, with * for any text");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn simple_globs_match_as_compiled_ones_do() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut text = |parts: &[&str]| -> String {
+            (0..rng.u8(..7)).map(|_| parts[rng.usize(..parts.len())]).collect()
+        };
+        for _ in 0..500 {
+            let source = text(&["a", "b", "*", "*", "?", "/", "é", "]", ","]);
+            let glob: Glob = source.parse().unwrap();
+            let compiled = globset::Glob::new(&source).unwrap().compile_matcher();
+            for _ in 0..100 {
+                let name = text(&["a", "a", "b", "/", "é", "*", "\n"]);
+                assert_eq!(glob.matches(&name), compiled.is_match(&name), "{source} on {name}");
+            }
+        }
+    }
+}

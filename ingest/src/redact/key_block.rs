@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// Whether a log's last line was part of a private key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum KeyBlock {
+pub enum KeyBlock {
     #[default]
     Outside,
     /// Holds how many more lines may be something else: headers, or the other stream's output.

@@ -13,7 +13,7 @@ use std::ops::Range;
 use keelwatch_model::text::cut_middle;
 use keelwatch_settings::Pattern;
 
-pub(crate) use key_block::KeyBlock;
+pub use key_block::KeyBlock;
 pub(crate) use shapes::names_credential;
 
 /// What stands in for a credential.
@@ -52,7 +52,7 @@ impl Redactor {
     }
 
     /// Cleans the next line of a log, of which `block` remembers whether it is inside a private key.
-    pub(crate) fn clean_line(&self, line: &str, block: &mut KeyBlock) -> String {
+    pub fn clean_line(&self, line: &str, block: &mut KeyBlock) -> String {
         self.clean(&replace(line, block.advance(line)))
     }
 }

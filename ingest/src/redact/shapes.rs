@@ -122,3 +122,32 @@ fn is_word(text: &[u8]) -> bool {
     let shouted = !text.iter().any(u8::is_ascii_lowercase);
     !text.iter().any(u8::is_ascii_digit) && (capitals * 4 < text.len() || shouted)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Something for every shape. A `~` stands for 16 letters and digits, so that no scanner takes these for leaks.
+    const SAMPLES: &str = r#"db://u:~@h|mq://u:a/~@h|https://~~@h|u:~@tcp(h)|jdbc:oracle:thin:u/~@h|?sig=~
+        |Authorization: Bearer ~|eyJ~.~.~|-----BEGIN PRIVATE KEY-----~-----END |LS0tLS1CRUdJTiBQUklWQVRF~|AKIA~
+        |ya29.~~|xoxb-~|hooks.slack.com/services/~|ghp_~~|npm_~~|sk-~~|"auth":"~"|mysql -p~|curl -u u:~
+        |identified by '~'|<pwd>~</|name: API_KEY, value: ~|--token ~|client.key=~|a_pass: ~|pwd|é"#;
+
+    #[test]
+    fn sifting_first_finds_what_trying_every_shape_finds() {
+        let samples: Vec<_> = SAMPLES.split('|').map(|it| it.replace('~', "A1B2C3D4E5F6G7H8")).collect();
+        let unmatched = |shape: &usize| !samples.iter().any(|it| regex(*shape).is_match(it.as_bytes()));
+        assert_eq!((0..SHAPES.len()).find(unmatched), None);
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let mut text = String::new();
+            for _ in 0..rng.u8(1..4) {
+                let sample = &samples[rng.usize(..samples.len())];
+                let sample = &sample[..sample.floor_char_boundary(rng.usize(..3 * sample.len()))];
+                text += &if rng.u8(..4) == 0 { sample.to_uppercase() } else { sample.to_owned() };
+                text += ["", " ", "\""][rng.usize(..3)];
+            }
+            assert_eq!(find(&text), find_among(&text, 0..SHAPES.len()), "{text}");
+        }
+    }
+}

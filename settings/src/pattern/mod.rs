@@ -2,6 +2,8 @@
 
 mod literals;
 mod sieve;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::str::FromStr;

@@ -1,0 +1,18 @@
+//! The rows of the table. To add some, write a module like these and list it in [`MEASURES`].
+
+mod explain;
+mod logs;
+
+use anyhow::Result;
+
+use crate::Bench;
+use crate::table::Row;
+
+type Measure = fn(&Bench) -> Result<Vec<Row>>;
+
+pub const MEASURES: &[(&str, Measure)] = &[
+    ("explain", explain::snapshots),
+    ("scan", logs::beside_ripgrep),
+    ("replay", logs::beside_alerters),
+    ("growth", logs::growth),
+];
