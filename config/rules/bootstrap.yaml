@@ -25,6 +25,14 @@ shared:
     clears: {when: quiet, for: 2h, on: *recovered}
     advice: |
       Read /var/log/cloud-init-output.log on {node}, correct the user data or the image, and replace the machine.
+  last-line: &last-line
+    role: explanation
+    vague: true
+    severity: critical
+    clears: {when: quiet, on: *recovered}
+  last-line-text: &last-line-text
+    - '^F\d{4} |level=fatal|"level":"(?:fatal|panic)"|"command failed"|^(?:panic|[Ee]rror|fatal error|containerd): |^failed to start daemon|^unable to configure'
+    - ': Failed (?:at step [A-Z]+|to load environment files|to locate executable)|code=exited, status=2[0-4]\d/[A-Z]+'
   links:
     - &keeps-it-out {signature: [node.not-ready, node.kubelet-down, node.bootstrap-failed/registration]}
   steps:
@@ -239,6 +247,98 @@ rules:
         run_for: 4m
         expect: {incidents: 0}
 
+  # Whatever a unit says as it dies, and what systemd says when it cannot run it at all.
+  - <<: *last-line
+    name: node.kubelet-down/last-line
+    family: kubelet-last-line
+    when:
+      - {from: journal, unit: kubelet.service, text: *last-line-text}
+    same_cause: kubelet
+    caused_by:
+      - {signature: [node.certificate-expired, node.cloud-provider-missing, node.runtime-down]}
+    explains:
+      - {signature: [node.kubelet-down/unit, node.kubelet-down/inactive, node.kubelet-down/loop], began_within: 30s}
+    title: "The kubelet has failed on node {node}"
+    summary: "the kubelet exits on {count:node}"
+    cases:
+      - fires: its program cannot be run
+        given:
+          - {repeat: 12, journal: "kubelet.service: Main process exited, code=exited, status=203/EXEC"}
+          - {<<: *exits, at: 1s, repeat: 12}
+        run_for: 1m
+        expect: {evidence: 203/EXEC}
+      - misses: it dies once and restarts
+        given: [*joined, {at: 9s, journal: "panic: send on closed channel"}, {<<: *exits, at: 10s}, {<<: *registered, at: 20s}]
+        run_for: 4m
+        expect: {incidents: 0}
+
+  - <<: *last-line
+    name: node.runtime-down/last-line
+    family: runtime-last-line
+    when:
+      - {from: journal, unit: [containerd.service, crio.service, docker.service, cri-docker.service], text: *last-line-text}
+    same_cause: runtime
+    explains:
+      - {signature: [node.runtime-down/unit, node.runtime-down/inactive], began_within: 30s}
+    title: "The container runtime has failed on node {node}"
+    summary: "the container runtime exits on {count:node}"
+    cases:
+      - fires: its configuration does not parse
+        given:
+          - {unit: containerd.service, repeat: 12, journal: "containerd: failed to load TOML: line 4: expected a key"}
+          - {at: 1s, unit: containerd.service, repeat: 12, journal: "containerd.service: Failed with result 'exit-code'."}
+        run_for: 1m
+        expect: {evidence: failed to load TOML}
+      - misses: the unit does not fail
+        given: [{unit: containerd.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="shim: no such task"'}]
+        run_for: 4m
+        expect: {incidents: 0}
+
+  - <<: *last-line
+    name: node.unit-failed/last-line
+    family: unit-last-line
+    when:
+      - {from: journal, unit: ["k3s*", "rke2*", "k0s*", "nodeadm*", "kube-*", "etcd*", "flanneld*", "snap.*"], text: *last-line-text}
+    explains:
+      - {signature: [node.unit-failed/essential, node.unit-failed], except: "*/cloud-init", began_within: 30s}
+    title: "{unit} has failed on node {node}"
+    summary: "{unit} exits"
+    cases:
+      - fires: a distribution's server gives up
+        given:
+          - {unit: k3s.service, repeat: 12, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="the token does not match"'}
+          - {at: 1s, unit: k3s.service, repeat: 12, journal: "k3s.service: Failed with result 'exit-code'."}
+        run_for: 1m
+        expect: {evidence: token does not match}
+      - misses: the unit does not fail
+        given: [{unit: k3s.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="the token does not match"'}]
+        run_for: 4m
+        expect: {incidents: 0}
+
+  - name: node.error-logged
+    role: hint
+    vague: true
+    when:
+      - {from: crash, kind: Node, unclaimed: true}
+    title: "{unit|A service} on node {node} logs an error"
+    summary: "an error in the journal"
+    advice: |
+      No rule knows this error. The quoted line is where the failure seems to begin.
+    cases:
+      - fires: a journal that ends on an error, in a snapshot
+        given: [&odd {journal: 'E0301 12:00:00.100000    4410 manager.go:78] "Checkpoint is corrupt" path="/var/lib/state"'}]
+        snapshot: true
+        run_for: 10s
+        expect: {evidence: Checkpoint is corrupt}
+      - misses: the node is ready
+        given: [*joined, *odd]
+        snapshot: true
+        run_for: 10s
+        expect: {incidents: 0}
+      - misses: the live stream
+        given: [*odd]
+        expect: {incidents: 0}
+
   - <<: [*fault, *kubelet]
     name: node.kubelet-down/unit
     vague: true
@@ -320,9 +420,14 @@ rules:
     name: node.bootstrap-failed/kubeadm
     family: kubeadm
     when:
-      - {from: journal, text: ['error execution phase (?<step>[\w/-]+): ', '^\s*\[ERROR (?<step>[^\]]+)\]: ']}
+      - from: journal
+        text: ['error execution phase (?<step>[\w/-]+): ', '^\s*\[ERROR (?<step>[^\]]+)\]: ']
+        # This only announces the list of failed checks.
+        except: 'Some fatal errors occurred:\s*$'
     clears: {when: quiet, for: 2h, on: *recovered}
     same_cause: "{step}"
+    caused_by:
+      - {signature: "*", except: ["unknown.*", workload.not-ready], via: pods, named: ["kube-apiserver-*", "etcd-*"]}
     explains:
       - *keeps-it-out
       - {signature: node.unit-failed/cloud-init}
@@ -336,6 +441,12 @@ rules:
           - {<<: *verdict, at: 1s}
         run_for: 4m
         expect: {says: failed at preflight, evidence: identity of the API Server}
+      - fires: a check fails, and is quoted rather than the line that announces it
+        given:
+          - {unit: cloud-final.service, journal: "[ERROR Port-10250]: Port 10250 is in use"}
+          - {at: 1s, unit: cloud-final.service, journal: "error execution phase preflight: [preflight] Some fatal errors occurred:"}
+        run_for: 4m
+        expect: {evidence: Port 10250 is in use}
       - misses: the script tries again, and the node joins
         given: [*join, {<<: *registered, at: 1m}]
         run_for: 3m
@@ -436,6 +547,8 @@ rules:
       - {from: journal, text: 'Unable to register node .*with API server'}
     without: {when: *recovered, within: 1m}
     same_cause: registration
+    caused_by:
+      - {signature: "*", except: ["unknown.*", workload.not-ready], via: pods, named: ["kube-apiserver-*", "etcd-*"]}
     explains:
       - {signature: node.not-ready}
     title: "Node {node} cannot register with the API server"

@@ -627,7 +627,6 @@ rules:
     vague: true
     when:
       - {from: analysis, analysis: unexamined-pod}
-    held: 20s
     settle: 90s
     blame: "Scheduler/{scheduler}"
     same_cause: "{scheduler}"
@@ -642,6 +641,7 @@ rules:
       $ kubectl -n kube-system get pods,leases
     cases:
       - fires: two workloads wait, until it is back
+        seen: tests/captures/lab-scheduler-stopped
         given:
           - &unexamined {state: unscheduled, set: {status: {conditions: null}}}
           - {<<: *unexamined, on: Pod/shop/mail-1}

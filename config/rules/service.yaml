@@ -72,6 +72,7 @@ rules:
     title: "The selector of Service {object} misses the pods of {meant}"
     cases:
       - fires: a slip in the value, until it is corrected
+        seen: tests/captures/lab-wiring
         given:
           - *api
           - *service
@@ -116,6 +117,7 @@ rules:
       - {from: analysis, analysis: service-fit, reason: port}
     cases:
       - fires: the target is a port that no container declares
+        seen: tests/captures/lab-wiring
         given: [*api, {<<: *service, set: {spec: {clusterIP: 10.96.0.5, ports: [{port: 80, targetPort: 8008}]}}}]
         run_for: 4m
         expect: {evidence: declare only 8080}
@@ -166,6 +168,7 @@ rules:
       $ kubectl -n {namespace} describe service {name}
     cases:
       - fires: UDP in front of a TCP port
+        seen: tests/captures/lab-wiring
         given: [*api, {<<: *service, set: {spec: {clusterIP: 10.96.0.5, ports: [{port: 8080, protocol: UDP}]}}}]
         run_for: 4m
         expect: {evidence: as UDP}
@@ -181,6 +184,7 @@ rules:
     title: "{workload_kind} {object} is scaled to zero, and {caller} still calls it"
     cases:
       - fires: a caller's environment names it, until it is scaled up
+        seen: tests/captures/lab-wiring
         given: [*no-replicas, *service, *caller, *refused, {<<: *api, at: 5m}, {on: Deployment/shop/ledger, set: {spec: {replicas: 1}}}]
         run_for: 6m
         expect: {object: Deployment/shop/ledger, affected: [shop/ledger, shop/web], resolution: recovered}
@@ -219,6 +223,7 @@ rules:
     last_words: true
     cases:
       - fires: a slip, with the crash that shows it
+        seen: tests/captures/lab-wiring
         given:
           - {on: Service/shop/quote}
           - {on: Pod/shop/quote-1, state: ready}

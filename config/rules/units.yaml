@@ -7,8 +7,6 @@ shared:
     vague: true
     severity: critical
     settle: 3m
-    excused_by:
-      - {signature: node.leaving}
     advice: |
       Unless it was stopped on purpose, start {unit} on {node}, and read its journal if it stops again.
       $ journalctl -u {unit} -n 50

@@ -19,6 +19,12 @@ shared:
     settle: 100s
     caused_by:
       - {signature: "node.not-ready*", via: node}
+  kubelet-says: &kubelet-says
+    role: explanation
+    family: volume-journal
+    clears: {when: quiet, for: 3m}
+    explains:
+      - {signature: storage.mount-failed/timed-out, via: node}
   # These say that something took too long, and not what.
   timeout: &timeout 'timed out waiting for the condition|timeout expired waiting for volumes|context deadline exceeded|code = (?:DeadlineExceeded|Aborted)|attachment timeout|timed out waiting for external-attacher|" not registered|PVC is not bound'
 
@@ -569,6 +575,48 @@ rules:
           - {event: FailedMount, text: 'MountVolume.SetUp failed for volume "kube-api-access-x5n2d" : failed to sync configmap cache: timed out waiting for the condition'}
           - {at: 5s, state: ready}
         run_for: 3m
+        expect: {incidents: 0}
+
+  - <<: *kubelet-says
+    name: storage.driver-missing/kubelet
+    when:
+      - {from: journal, text: 'no volume plugin matched'}
+    title: "Node {node} has no plugin for a volume"
+    summary: no volume plugin matches
+    advice: |
+      Install the volume's driver where the kubelet on {node} looks for it. A kubelet in a container needs that folder mounted.
+    cases:
+      - fires: the pod's event says only that it waited
+        seen: a public report on FlexVolume drivers
+        given:
+          - {<<: *gave-up, repeat: 9}
+          - &no-plugin {journal: 'Failed to add volume "data" for pod "6f1c" to desiredStateOfWorld. err=no volume plugin matched', repeat: 9}
+        run_for: 1m
+      - misses: no pod is waiting
+        given: [{state: ready}, *no-plugin]
+        run_for: 1m
+        expect: {incidents: 0}
+
+  - <<: *kubelet-says
+    name: storage.mount-failed/kubelet
+    vague: true
+    when:
+      - {from: journal, text: 'Failed to add volume |Error processing volume'}
+    except: 'PVC is not bound'
+    title: "The kubelet on {node} cannot prepare a volume"
+    summary: the kubelet cannot prepare the volume
+    advice: |
+      The kubelet's journal on {node} has the error that the pod's events lack.
+    cases:
+      - fires: the pod's event says only that it waited
+        given:
+          - {<<: *gave-up, repeat: 9}
+          - &unprepared {journal: '"Error processing volume" err="error processing PVC shop/data: failed to fetch PV disk-a from API server"', repeat: 9}
+        run_for: 1m
+        expect: {evidence: failed to fetch PV}
+      - misses: no pod is waiting
+        given: [{state: ready}, *unprepared]
+        run_for: 1m
         expect: {incidents: 0}
 
   - name: storage.permission-denied

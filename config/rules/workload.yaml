@@ -742,7 +742,7 @@ rules:
     role: hint
     vague: true
     when:
-      - {from: crash, unclaimed: true}
+      - {from: crash, kind: Pod, unclaimed: true}
     # A container that restarts is left to the rules for crash loops.
     where: [restarts == 0]
     settle: 10m
@@ -759,6 +759,10 @@ rules:
         given: [{on: Pod/shop/backfill, crash: "panic: no such table"}, {on: Pod/shop/backfill, state: failed}]
         snapshot: true
         expect: {evidence: no such table}
+      - fires: a line that another rule reads, about a path that is not known to be a volume
+        given: [{on: Pod/shop/backfill, crash: 'FATAL open "/run/app.pid": permission denied'}, {on: Pod/shop/backfill, state: failed}]
+        snapshot: true
+        expect: {evidence: app.pid}
       - misses: the same pod in the live stream
         given: [{on: Pod/shop/backfill, crash: "panic: no such table"}, {on: Pod/shop/backfill, state: failed}]
         expect: {incidents: 0}

@@ -177,8 +177,10 @@ cases! {
     a_normal_day_opens_nothing: "lab-normal-day",
     four_probe_faults_are_told_apart: "lab-probe",
     a_stopped_runtime_is_blamed_for_a_stuck_rollout: "lab-runtime-stopped",
+    a_stopped_scheduler_is_one_incident: "lab-scheduler-stopped",
     eight_reasons_not_to_schedule_are_told_apart: "lab-scheduling",
     nine_storage_faults_are_told_apart: "lab-storage",
     a_webhook_is_traced_to_its_backend: "lab-webhook",
+    five_faults_with_no_event_are_told_apart: "lab-wiring",
     ten_workload_faults_are_told_apart: "lab-workload",
 }

@@ -5,6 +5,7 @@ mod limits;
 mod normal_day;
 mod properties;
 mod replay;
+mod snapshots;
 mod sources;
 mod stored_state;
 mod time;

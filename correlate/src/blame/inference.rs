@@ -61,6 +61,10 @@ pub(super) fn guess(blame: &Blame<'_>, basis: Basis) -> Vec<(usize, Vec<usize>)>
                     && links::can_explain(blame.scene, cause, symptom)
             }));
         }
+        // Of several failing rows, the one that was looked into is the one that matters.
+        let is_told = |&it: &usize| !blame.suspects[it].fact.is_bare(&blame.fields(it));
+        let told: BTreeSet<usize> = found.iter().filter(|it| is_told(it)).map(|it| group_of[it]).collect();
+        found.retain(|it| told.is_empty() || told.contains(&group_of[it]));
         (found.iter().map(|it| group_of[it]).collect::<BTreeSet<_>>().len() == 1).then_some((at, found))
     };
     group_of.iter().filter_map(attach).collect()

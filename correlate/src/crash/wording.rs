@@ -9,7 +9,7 @@ static REASON: Pattern = Pattern::new(
       |no (?:such|space left|route to|kind is|matches for|module named)|(?:does not|doesn't) (?:exist|match)|in use|already exists|read-only file
       |(?:is|are) (?:required|missing|empty|a directory)|must (?:be|have|not|specify|provide|set)|missing|invalid|illegal|unknown|unrecogni[sz]ed|unsupported
       |undefined|unbound variable|malformed|corrupt\w*|incompatible|mismatch|expired|unreachable|out of (?:memory|range|bounds)|too many|i/o (?:timeout|error)
-      |authentication failed|(?:exec format|syntax|parse|input/output) error|(?:cannot|can't|could not|couldn't|unable to) (?:find|allocate|resolve|translate|unmarshal|locate)
+      |authentication failed|(?:exec format|syntax|parse|input/output) error|(?:cannot|can't|could not|couldn't|unable to) (?:find|import|allocate|resolve|translate|unmarshal|locate)
       |not known|name resolution|reset by peer|x509|wrong|bad|duplicate|nil pointer|segmentation fault|not provided|not specified|not empty)\b
       |OutOfMemory|NotFound|UnknownHost|AccessDenied|(?-i:\bE(?:CONN[A-Z]+|ACCES|NOENT|NOTFOUND|ADDRINUSE|PERM|ROFS|NOSPC|AI_AGAIN|TIMEDOUT)\b)",
 );
@@ -35,7 +35,7 @@ static CONSEQUENCE: Pattern = Pattern::new(
 /// A consequence as well, unless a detail follows.
 static NOT_STARTED: Pattern = Pattern::new(
     r"(?i)((?:fail\w*|unable|could not|couldn't|cannot|can't) (?:to )?(?:start|run|boot|init|launch|continue|wait)
-      |error (?:start|runn|initiali|during start)|problem running|giving up|gave up|after \d+ (?:attempts|retries|tries)|exiting|unrecoverable|error (?:has )?occurred
+      |error (?:start|runn|initiali|during start)|problem running|giving up|gave up|after \d+ (?:attempts|retries|tries)|exiting|unrecoverable|^exception (?:in|while|during) \w+ \w+$|error (?:has )?occurred
       |(?:start ?up|start|initiali[sz]ation|init|run|boot|command|migrations?|checks?) (?:has )?(?:failed|aborted|error))",
 );
 static STEP_FAILED: Pattern = Pattern::new(
@@ -47,7 +47,7 @@ static NOISE: Pattern = Pattern::new(
     r#"(?i)context cancell?ed|operation was cancell?ed|(?:Task|Operation)Canceled|CancelledError|InterruptedException|KeyboardInterrupt|SystemExit|server closed$|http: server closed
       |use of closed network connection
       |^(?:\[[^\]]*\]:? *)*(?:error:? |fatal:? )?(?:abort\w*|exiting|terminat\w+|exit (?:status|code):? \d+|command (?:failed|terminated) with exit code \d+)[.!]*$
-      |waiting for \w+ to (?:shut|stop)|signal:? \W?(?:terminated|interrupt|sigterm)|^[=*-]+$|terminating connection|^crash dump is|^for more (?:details|info)|ELIFECYCLE|a complete log of this run|this is probably not a problem|^make(?:\[\d+\])?: \*\*\*|^rake aborted|^\(?see full trace|^(?:note: )?run with|app crashed - waiting
+      |waiting for \w+ to (?:shut|stop)|signal:? \W?(?:terminated|interrupt|sigterm)|^[=*-]+$|terminating connection|^crash dump is|^error occurred at line|^for more (?:details|info)|ELIFECYCLE|a complete log of this run|this is probably not a problem|^make(?:\[\d+\])?: \*\*\*|^rake aborted|^\(?see full trace|^(?:note: )?run with|app crashed - waiting
       |^(?:run|try|see|use) .*(?:--help|-h\b)|^error starting applicationcontext|^error: script .* exited|^node\.js v\d|^(?:errno|code|syscall):|^\(?background on this error"#,
 );
 /// npm says the same after any script fails; only its own errors tell anything.

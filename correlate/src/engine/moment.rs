@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use keelwatch_model::{Body, FailedRun, LogOrigin, Object, ObjectRef, Snapshot, kind};
+use keelwatch_model::{Body, FailedRun, LogOrigin, Object, ObjectRef, SavedLog, Snapshot, kind};
 
 use super::Engine;
 use crate::blame::Blame;
@@ -12,19 +12,16 @@ use crate::detect::{self, LastWords};
 use crate::graph::{Health, is_finished};
 use crate::incident::Candidate;
 use crate::scene::{Occasion, Proof, Scene};
-use crate::snapshot::{Outcome, outcome_of};
+use crate::snapshot::{Outcome, graph_of, outcome_of};
 
 /// A crash is explained near its end, and reading costs more than scanning.
 const LAST_LINES: usize = 300;
 
 impl Engine {
     pub(crate) fn of_snapshot(catalogue: Arc<Catalogue>, cluster: &str, snapshot: Snapshot) -> Self {
-        let Snapshot { at, objects, events, listings, logs } = snapshot;
-        let mut engine = Self::new(catalogue, cluster);
-        (engine.clock, engine.occasion) = (Clock::stopped_at(at), Occasion::Snapshot(Proof::Firm));
-        // A status is read against the whole graph, whatever the order of the text.
-        objects.iter().for_each(|object| drop(engine.graph.update(object, at)));
-        listings.iter().for_each(|listing| engine.graph.end_listing(listing, at));
+        let (graph, Snapshot { at, objects, events, logs, .. }) = (graph_of(&snapshot), snapshot);
+        let (clock, occasion) = (Clock::stopped_at(at), Occasion::Snapshot(Proof::Firm));
+        let mut engine = Self { graph, clock, occasion, ..Self::new(catalogue, cluster) };
         events.into_iter().for_each(|event| engine.take_in(&Body::Event(event), at));
         let mut seen = Vec::new();
         for log in logs {
@@ -39,16 +36,30 @@ impl Engine {
             };
             match outcome_of(&engine.graph, run, log.ended) {
                 Outcome::Failed => engine.facts.observe_failed_run(scene!(engine, at), &last_lines()),
-                Outcome::Stuck if let Some(words) = LastWords::read(&last_lines(), at) => {
-                    seen.extend(words.observe_unclaimed(&engine.catalogue, &run.container));
-                }
-                Outcome::Stuck | Outcome::Fine => {}
+                Outcome::Stuck => {}
+                Outcome::Fine => continue,
             }
+            // Also where a rule reads the line, since the text may lack what that rule compares.
+            let words = LastWords::read(&last_lines(), at);
+            seen.extend(words.iter().flat_map(|it| it.observe_unclaimed(&engine.catalogue, &run.container)));
         }
         seen.extend(objects.iter().flat_map(|object| detect::status(&engine.catalogue, object, None, at)));
         seen.into_iter().for_each(|seen| engine.facts.observe(scene!(engine, at), seen));
         engine.facts.observe_time(scene!(engine, at));
         engine
+    }
+
+    /// Takes in the error that each journal ends on. Any journal has errors, so this is the last resort.
+    pub(crate) fn read_errors(&mut self, journals: &[SavedLog]) {
+        let Some(now) = self.clock.now else { return };
+        for log in journals {
+            if self.graph.health(&log.origin.object()) != Health::Healthy {
+                let lines = &log.lines[log.lines.len().saturating_sub(LAST_LINES)..];
+                for seen in detect::journal_error(&self.catalogue, &log.origin, lines) {
+                    self.facts.observe(scene!(self, now), seen);
+                }
+            }
+        }
     }
 
     /// The incidents that would open on this much proof.

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use fields::{BUILT_IN_FIELDS, Fields};
 use intake::{Parked, Remembered};
+pub(crate) use proof::STILL_RECURRING;
 
 use crate::detect::{LastWords, Observation};
 use crate::limits;

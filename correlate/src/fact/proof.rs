@@ -12,7 +12,7 @@ use crate::scene::{Proof, Scene};
 use crate::time::{Moment, minutes};
 
 /// After a burst, a component repeats an event only once in five minutes.
-const STILL_RECURRING: Duration = minutes(6);
+pub(crate) const STILL_RECURRING: Duration = minutes(6);
 
 impl Fact {
     pub fn is_proven(&self, fields: Fields<'_>, proof: Proof) -> bool {
@@ -79,9 +79,10 @@ impl Observation {
         let is_looping = || {
             scene.graph.entry(&self.object).is_some_and(|entry| {
                 let mut own = entry.object.containers().iter().filter(|it| it.name == self.container);
-                self.evidence.source == EvidenceSource::Status
-                    && !entry.runs.proof().is_zero()
-                    && own.any(|it| it.restarts >= count.times)
+                // One crash after a long run is no loop, however often the pod has restarted in its life.
+                let is_short =
+                    self.evidence.source != EvidenceSource::Status || !entry.runs.proof().is_zero();
+                rule.cleared_by() == ClearedBy::Stable && is_short && own.any(|it| it.restarts >= count.times)
             })
         };
         let ran_once = rule.cleared_by() == ClearedBy::Stable

@@ -20,15 +20,15 @@ pub(super) fn affected(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
             failing.entry(&suspect.subject).or_default().insert(&suspect.key.object);
         }
     }
+    let is_wiring = story.blame.suspects[story.cause.root].rule.is_survey();
     let describe = |id: &ObjectRef| {
         let object = graph.object(id);
         let pods = object.and_then(Object::workload).and_then(|workload| {
             let desired = workload.desired.filter(|&desired| desired > 0)?;
             let seen = failing.get(id).map(|pods| u32::try_from(pods.len()).unwrap_or(u32::MAX));
-            Some(Replicas {
-                failing: seen.unwrap_or(desired.saturating_sub(workload.ready)).min(desired),
-                desired,
-            })
+            let failing = seen.unwrap_or(desired.saturating_sub(workload.ready)).min(desired);
+            // A fault in the wiring leaves every pod ready.
+            (failing > 0 || !is_wiring).then_some(Replicas { failing, desired })
         });
         Affected {
             object: id.clone(),

@@ -11,9 +11,10 @@ use keelwatch_model::{
 
 use super::chain::Chain;
 use super::{Decisions, Tracked, impact};
-use crate::blame::{Blame, Group, Tree};
+use crate::blame::{Blame, Group, Tree, is_muted};
 use crate::detect::Repeats;
 use crate::fact::Membership;
+use crate::graph::Health;
 use crate::rule::Role;
 use crate::time::{Moment, minutes, seconds};
 
@@ -126,7 +127,21 @@ impl<'b, 'a> Story<'b, 'a> {
         }
         helpers.remove(&self.cause.blamed);
         let suffering = self.members().map(|at| &blame.suspects[at]).filter(|it| it.is_alive() && !it.muted);
-        suffering.map(|it| &it.subject).filter(|subject| !helpers.contains(subject)).cloned().collect()
+        let subjects = suffering.map(|it| &it.subject).filter(|subject| !helpers.contains(subject)).cloned();
+        subjects.chain(self.callers()).collect()
+    }
+
+    /// Those who are told to call a Service that cannot work need not complain to be affected.
+    fn callers(&self) -> Vec<ObjectRef> {
+        let (graph, root) = (self.blame.scene.graph, &self.blame.suspects[self.cause.root]);
+        let broken = graph.existing(&root.key.object).filter(|_| root.rule.is_survey() && root.is_alive());
+        let services = match broken {
+            Some(object) if object.service().is_some() => vec![object],
+            Some(object) if graph.health(&object.id) == Health::Removed => graph.services_of(object),
+            _ => Vec::new(),
+        };
+        let pods = services.iter().flat_map(|service| graph.calls_to(&service.id));
+        pods.map(|(pod, _)| graph.top(&pod.id)).filter(|caller| !is_muted(graph, caller)).collect()
     }
 
     /// Changes when the details do: a retry count, or what a crashed run says.

@@ -41,6 +41,7 @@ const BEFORE_START: &[&str] = &[
     "FailedMapVolume",
     "FailedCreatePodSandBox",
     "NetworkNotReady",
+    "FailedSync",
 ];
 
 /// A sign of progress, and the warnings that it shows to be over.
@@ -57,13 +58,18 @@ const PROGRESS: [(&str, &[&str]); 9] = [
 ];
 
 pub(super) fn name_reasons(snapshot: &mut Snapshot) {
-    for event in snapshot.events.iter_mut().filter(|event| event.reason.is_empty()) {
-        let Some((_, reason, kind)) = WORDING.iter().find(|(words, ..)| event.message.contains(words)) else {
-            continue;
-        };
-        event.reason = (*reason).to_owned();
-        if event.object.is_unnamed() || event.object.kind.is_empty() {
-            event.object.kind = (*kind).to_owned();
+    for event in snapshot.events.iter_mut().filter(|it| it.reason.is_empty() || it.object.kind.is_empty()) {
+        let known = WORDING.iter().find(|(words, reason, _)| {
+            if event.reason.is_empty() { event.message.contains(words) } else { event.reason == *reason }
+        });
+        if let Some((_, reason, kind)) = known {
+            event.reason = (*reason).to_owned();
+            if event.object.is_unnamed() || event.object.kind.is_empty() {
+                event.object.kind = (*kind).to_owned();
+            }
+        } else if event.object.kind.is_empty() {
+            // Most events are about pods.
+            event.object.kind = POD.to_owned();
         }
     }
 }

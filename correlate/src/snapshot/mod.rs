@@ -3,6 +3,7 @@
 //! Pasted text leaves out much that the API would have said, so it is first completed (`events`, `subjects`,
 //! `containers`). The engine then reviews it twice: for what is sure, and for anything at all.
 
+mod bygones;
 mod containers;
 mod events;
 mod subjects;
@@ -11,10 +12,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use keelwatch_model::{Incident, ObjectRef, Snapshot};
+use keelwatch_model::{Incident, LogOrigin, ObjectRef, SavedLog, Snapshot};
 
 pub(crate) use containers::{Outcome, outcome_of};
 
+use crate::graph::Graph;
 use crate::incident::{Candidate, Support};
 use crate::scene::Proof;
 use crate::{Catalogue, Engine};
@@ -32,12 +34,22 @@ pub struct Diagnosis {
 pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -> Diagnosis {
     let mut snapshot = snapshot.clone();
     events::name_reasons(&mut snapshot);
-    let attached = subjects::attach_unnamed(&mut snapshot);
-    subjects::add_mentioned(&mut snapshot);
+    subjects::add_mentioned(&mut snapshot, |id| !id.is_unnamed());
+    let shown = graph_of(&snapshot);
+    let attached = subjects::attach_unnamed(&mut snapshot, &shown);
+    bygones::drop_bygones(&mut snapshot, &shown);
+    subjects::add_mentioned(&mut snapshot, ObjectRef::is_unnamed);
     containers::complete(&mut snapshot);
     events::drop_superseded(&mut snapshot);
+    bygones::drop_teething(&mut snapshot, &shown);
+    let is_journal = |log: &&SavedLog| matches!(log.origin, LogOrigin::Journal { .. });
+    let journals: Vec<SavedLog> = snapshot.logs.iter().filter(is_journal).cloned().collect();
     let mut engine = Engine::of_snapshot(catalogue, cluster, snapshot);
-    let shown = choose(&mut engine);
+    let mut shown = choose(&mut engine);
+    if !journals.is_empty() && shown.iter().all(|it| it.support < Support::Recorded) {
+        engine.read_errors(&journals);
+        shown = choose(&mut engine);
+    }
     let involved: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
     let unexplained: BTreeSet<ObjectRef> = engine.unhealthy().filter(|id| !involved.contains(id)).collect();
     let mut diagnosis = Diagnosis { unexplained: unexplained.into_iter().collect(), ..Diagnosis::default() };
@@ -49,6 +61,13 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
         diagnosis.rules.extend(rules);
     }
     diagnosis
+}
+
+pub(crate) fn graph_of(snapshot: &Snapshot) -> Graph {
+    let mut graph = Graph::new();
+    snapshot.objects.iter().for_each(|object| drop(graph.update(object, snapshot.at)));
+    snapshot.listings.iter().for_each(|listing| graph.end_listing(listing, snapshot.at));
+    graph
 }
 
 /// Everything that is sure and, unless something is failing for a known reason, the best of the rest.

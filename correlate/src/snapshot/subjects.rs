@@ -9,14 +9,11 @@ use crate::graph::{Graph, Health, uids_in};
 
 /// Gives what names no object to the only failing workload, node or claim that it could be about. Returns those,
 /// with the kind of record that each was given.
-pub(super) fn attach_unnamed(snapshot: &mut Snapshot) -> BTreeSet<(ObjectRef, EvidenceSource)> {
+pub(super) fn attach_unnamed(
+    snapshot: &mut Snapshot,
+    graph: &Graph,
+) -> BTreeSet<(ObjectRef, EvidenceSource)> {
     let mut attached = BTreeSet::new();
-    let origins = snapshot.logs.iter().map(|log| log.origin.object());
-    if !origins.chain(snapshot.events.iter().map(|event| event.object.clone())).any(|id| id.is_unnamed()) {
-        return attached;
-    }
-    let mut graph = Graph::new();
-    snapshot.objects.iter().for_each(|object| drop(graph.update(object, snapshot.at)));
     let is_ill = |object: &&Object| {
         graph.health(&object.id) == Health::Unhealthy || object.containers().iter().any(|it| it.restarts > 1)
     };
@@ -101,7 +98,7 @@ fn has_run(pod: &Object) -> bool {
 }
 
 /// Adds, with nothing known of them, the pods and claims that are only spoken of, and gives claims their UIDs.
-pub(super) fn add_mentioned(snapshot: &mut Snapshot) {
+pub(super) fn add_mentioned(snapshot: &mut Snapshot, wanted: fn(&ObjectRef) -> bool) {
     let is_listed = |id: &ObjectRef| {
         let covers = |namespace: &String| *namespace == id.namespace;
         let mut listings = snapshot.listings.iter().filter(|it| it.kind == id.kind && !it.filtered);
@@ -112,7 +109,7 @@ pub(super) fn add_mentioned(snapshot: &mut Snapshot) {
     let logged = snapshot.logs.iter().map(|log| log.origin.object());
     for id in snapshot.events.iter().map(|event| event.object.clone()).chain(logged) {
         let detail = match id.kind.as_str() {
-            _ if places.contains_key(&id) || is_listed(&id) => continue,
+            _ if !wanted(&id) || places.contains_key(&id) || is_listed(&id) => continue,
             kind::POD => Detail::Pod(Pod::default()),
             kind::CLAIM => Detail::Claim(Claim::default()),
             _ => continue,
