@@ -1,6 +1,7 @@
 //! From an address in a message to the Service or pod that answers there.
 
 use std::fmt;
+use std::net::Ipv6Addr;
 use std::sync::LazyLock;
 
 use keelwatch_model::{Object, ObjectRef, kind};
@@ -46,7 +47,8 @@ impl Address {
             |groups| {
                 let host = [1, 3, 5, 7].into_iter().find_map(|n| groups.get(n))?.as_str().to_owned();
                 let port = [2, 4, 6].into_iter().find_map(|n| groups.get(n)?.as_str().parse().ok());
-                Some(Self { host, port })
+                // A time of day and `[pid:tid]` are written in brackets too.
+                (!host.contains(':') || host.parse::<Ipv6Addr>().is_ok()).then_some(Self { host, port })
             },
         );
         let is_source_line = |address: &Self| {
@@ -143,6 +145,7 @@ mod tests {
             (r#"connection to server at \"db\" (10.0.0.5), port 5432 failed"#, vec!["db:5432", "10.0.0.5"]),
             ("curl: (7) Failed to connect to db port 80 after 1 ms", vec!["db:80"]),
             ("Pool(host='db.shop.svc.', port=80)", vec!["db.shop.svc:80", "db.shop.svc"]),
+            ("[12:00:01] [4410:7] cannot reach [::1]", vec!["::1"]),
             ("the database said no", vec![]),
         ] {
             let found = Address::find_all(text);
