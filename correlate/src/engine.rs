@@ -115,8 +115,8 @@ impl Engine {
     fn read_statuses_again(&mut self) {
         let Some(now) = self.clock.now else { return };
         let shown = self.graph.all().flat_map(|object| detect::status(&self.catalogue, object, None, now));
-        let unread =
-            shown.filter(|seen| self.facts.on(&seen.object).all(|(_, fact)| fact.seen.rule != seen.rule));
+        let unread = shown
+            .filter(|seen| self.facts.on(&seen.object).all(|(_, fact)| !fact.covers(&self.catalogue, seen)));
         for seen in unread.collect::<Vec<_>>() {
             self.facts.observe(scene!(self, now), seen);
         }

@@ -81,3 +81,17 @@ fn a_new_rule_reads_a_status_that_already_held() {
     engine.set_catalogue(with_rule);
     assert_eq!(kinds(&feed(&mut engine, &after)), [Change::Opened]);
 }
+
+#[test]
+fn new_rules_do_not_hand_a_status_to_a_later_rule_of_its_family() {
+    let unrelated = "rules: [{name: a.b, title: T, when: [{from: condition, type: Stale}]}]";
+    let upgraded = Arc::new(load("{}", unrelated).expect("the rule loads"));
+    let pull = "{waiting: ErrImagePull, text: 'dial tcp 10.0.0.9:5000: connect: connection refused'}";
+    let (before, after) = halves(pull, &BUILT_IN);
+    let (mut engine, mut store) = (Engine::new(BUILT_IN.clone(), CLUSTER), Store::default());
+    let mut changes = feed(&mut engine, &before);
+    store.commit(&mut engine);
+    changes.extend(feed(&mut store.restore(&upgraded), &after));
+    let causes: Vec<&str> = changes.iter().map(|change| change.cause.signature.as_str()).collect();
+    assert_eq!(causes, ["image.registry-unreachable"]);
+}

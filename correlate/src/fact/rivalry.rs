@@ -5,6 +5,7 @@ use std::time::Duration;
 use keelwatch_model::{ObjectRef, Timestamp, kind};
 
 use super::{Fact, FactKey, Facts, Standing};
+use crate::catalogue::Catalogue;
 use crate::detect::{Observation, Repeats};
 use crate::rule::{ClearedBy, Role, Rule};
 use crate::scene::Scene;
@@ -63,6 +64,17 @@ impl Fact {
             doubted: None,
             membership: None,
         }
+    }
+
+    /// Whether its rule is that of `seen`, or one that wins over it. A status that is read again is dated now,
+    /// and would otherwise go to a lesser rule as the latest record.
+    pub fn covers(&self, catalogue: &Catalogue, seen: &Observation) -> bool {
+        let rules = catalogue.find(&self.seen.rule).zip(catalogue.find(&seen.rule));
+        rules.is_some_and(|((place, rule), (rivals_place, rival))| {
+            let contested = rule.family() == rival.family() && self.seen.container == seen.container;
+            let wins = !rule.provenance.disabled && (rule.vague, place) < (rival.vague, rivals_place);
+            place == rivals_place || (contested && wins)
+        })
     }
 
     /// Whether `seen` belongs to the same spell of trouble, or is a record from before it.
