@@ -137,3 +137,11 @@ fn a_broken_override_is_refused_with_file_line_and_reason() {
         );
     }
 }
+
+#[test]
+fn the_first_rule_over_the_limit_is_refused_with_its_line() {
+    let rule = |number| format!("  - {{name: shop.r{number}, title: T, when: [{{from: event}}]}}\n");
+    let rules = "rules:\n".to_owned() + &(0..=10_000).map(rule).collect::<String>();
+    let refusal = load("{}", &rules).err().expect("a refusal");
+    assert!(refusal.ends_with(":10002: rule shop.r10000: there may be at most 10000 rules"), "{refusal}");
+}

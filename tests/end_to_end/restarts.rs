@@ -93,6 +93,8 @@ fn restarting_the_api_server_and_keelwatch_neither_pages_again_nor_resolves() {
         installation.terminate();
         installation.start();
     }
+    // Or in time it would be an incident of its own.
+    stuck.script().recover();
 
     let connections =
         |installation: &Installation| installation.processes[0].log().matches(CONNECTED).count();
