@@ -22,8 +22,10 @@ pub fn mtail(bench: &Bench, lines: &Path) -> Result<Job> {
         format!("/{pattern}/ {{\n  /(?P<fault>planted-\\w+)/ {{\n    found[$fault]++\n  }}\n}}\n")
     };
     let program = bench.write("patterns.mtail", &format!("counter found by fault\n{}", program(rule)?))?;
+    // It cannot be told not to serve its metrics.
+    let (address, port) = ("--address=127.0.0.1", "--port=0");
     let command: [&dyn AsRef<_>; _] =
-        [&"mtail", &"--one_shot", &"--logtostderr", &"--progs", &program, &"--logs", &lines];
+        [&"mtail", &"--one_shot", &"--logtostderr", &address, &port, &"--progs", &program, &"--logs", &lines];
     Ok(Job::new(&command, faults::named()))
 }
 

@@ -8,7 +8,7 @@ use super::{NOUNS, VERBS, pick, time};
 /// The healthy writers. Those after them have the `FAULTS`.
 pub const HEALTHY: usize = 40;
 /// How long the load lasts, whatever its size.
-pub const MICROS: u64 = 600_000_000;
+pub const MICROS: u64 = 1_200_000_000;
 const LINES_PER_FAULT: u32 = 60;
 
 /// What is reported as an error and needs no alert. The rules read the last two, and most others come close.
