@@ -10,8 +10,9 @@ use super::queue::{Parcel, Queue};
 use super::retry::Pace;
 use crate::clock::Clock;
 use crate::destination::{Connected, Outcome};
+use crate::journal::Journal;
 use crate::ledger::Ledger;
-use crate::message::Thread;
+use crate::message::{DigestKind, Thread};
 
 pub(super) struct Lane {
     pub receiver: Arc<Connected>,
@@ -54,7 +55,7 @@ impl Lane {
     }
 
     /// Starts the next call if it may, or else gives the time at which it may.
-    pub fn start(&mut self, ledger: &Ledger, clock: &Clock) -> Option<Instant> {
+    pub fn start(&mut self, ledger: &Ledger, clock: &Clock, journal: &mut Journal) -> Option<Instant> {
         if !self.is_ready() {
             return self
                 .pace
@@ -66,6 +67,13 @@ impl Lane {
         let Some((parcel, numbers)) = self.queue.next(now, is_flood) else {
             return self.queue.summary_at(now).map(|at| clock.instant(at));
         };
+        if matches!(&parcel, Parcel::Digest(digest) if digest.kind == DigestKind::Overflow)
+            && let Some(marked) = self.queue.mark_flood(&numbers)
+        {
+            // The mark is committed before the digest goes.
+            journal.put(marked.number, marked);
+            return Some(Instant::now());
+        }
         if let Err(later) = self.pace.admit() {
             return Some(later);
         }

@@ -1,7 +1,7 @@
 //! Messages that wait to be sent, in one lane per receiver so that none delays another.
 //!
 //! A message leaves when it is delivered, alone or in a digest, when events overtake it, or as a kept
-//! [`Failure`]. Digests are put together at the moment of sending, so they need no state of their own.
+//! [`Failure`]. Digests are put together at the moment of sending, so all that is stored of one is a mark on a message in it.
 
 mod failures;
 mod lane;
@@ -91,7 +91,8 @@ impl Outbox {
             }
         }
         let (number, queued_at) = (self.next_number, self.clock.now());
-        let waiting = Waiting { number, queued_at, message, fold, late, attempts: 0, restored: false };
+        let waiting =
+            Waiting { number, queued_at, message, fold, late, in_flood: false, attempts: 0, restored: false };
         self.next_number += 1;
         self.journal.put(number, &waiting);
         self.file(waiting);
@@ -188,7 +189,7 @@ impl Outbox {
 
     /// Starts a call on every lane that is free to make one, and gives the time at which to do so again.
     pub fn start(&mut self, ledger: &Ledger) -> Option<Instant> {
-        self.lanes.values_mut().filter_map(|lane| lane.start(ledger, &self.clock)).min()
+        self.lanes.values_mut().filter_map(|lane| lane.start(ledger, &self.clock, &mut self.journal)).min()
     }
 
     /// Waits for any call to end. Cancel-safe.

@@ -30,6 +30,10 @@ pub(crate) struct Waiting {
     pub fold: Option<DigestKind>,
     #[serde(default)]
     pub late: bool,
+    /// It may have gone out in a flood's digest. The flood lasts while it waits, or a successor that knows
+    /// nothing of the receiver's `Retry-After` would repeat that one digest as many messages.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_flood: bool,
     #[serde(skip)]
     pub attempts: u32,
     /// It was read from the store, so `attempts` may not be all of them.
@@ -173,9 +177,11 @@ impl Queue {
         let posting: Vec<&Run> = runs.iter().filter(|run| run.posts().next().is_some()).collect();
         let mut alike = posting.clone();
         alike.retain(|run| run.kind(now) == kind && run.first.message.team == *team);
+        let was_flood = alike.iter().any(|run| run.all.iter().any(|waiting| waiting.in_flood));
         let folds = |is_flood: &dyn Fn(usize) -> bool| {
             head.posts().next().is_some()
-                && (kind != DigestKind::Overflow || (alike.len() > 1 && is_flood(posting.len())))
+                && (kind != DigestKind::Overflow
+                    || (alike.len() > 1 && (was_flood || is_flood(posting.len()))))
         };
         if !is_flood.is_some_and(|is_flood| folds(&is_flood)) {
             return Some((Parcel::One(Box::new(head.first.message.clone())), vec![head.first.number]));
@@ -185,6 +191,16 @@ impl Queue {
         let entries = alike.iter().filter_map(|run| run.entry()).collect();
         let numbers = alike.iter().flat_map(|run| run.posts()).map(|waiting| waiting.number).collect();
         Some((Parcel::Digest(Digest { kind, entries, remaining }), numbers))
+    }
+
+    /// Marks one of a digest's messages and gives it, unless one is marked already.
+    pub fn mark_flood(&mut self, numbers: &[u64]) -> Option<&Waiting> {
+        if numbers.iter().any(|number| self.waiting.get(number).is_some_and(|it| it.in_flood)) {
+            return None;
+        }
+        let waiting = self.waiting.get_mut(numbers.first()?)?;
+        waiting.in_flood = true;
+        Some(waiting)
     }
 
     /// The oldest of the least severe messages.

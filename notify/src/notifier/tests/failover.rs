@@ -38,8 +38,8 @@ async fn a_crash_with_a_digest_in_flight_loses_no_incident_and_repeats_only_that
     for id in &ids {
         world.notifier.accept(&world.fresh(id, Critical));
     }
-    world.store.commit(&mut world.notifier);
     while world.notifier.waiting() == ids.len() {
+        world.store.commit(&mut world.notifier);
         world.notifier.deliver().await;
     }
     let repeated = world.messages("mail").len();

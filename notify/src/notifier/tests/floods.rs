@@ -62,6 +62,20 @@ async fn people_get_digests_and_then_news_of_each_incident_while_pagers_and_prog
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_digest_that_was_in_flight_at_a_crash_is_repeated_as_one_message() {
+    let mut world = World::new(&["mail"], "");
+    // Only the receiver's own limit makes a flood of these few. The digest then gets no answer.
+    let mut answers =
+        [Outcome::Retry { error: "429".into(), after: Some(Duration::from_secs(8)) }].into_iter();
+    world.answer("mail", move |_| answers.next());
+    ["a", "b", "c"].into_iter().for_each(|id| drop(world.notifier.accept(&world.fresh(id, Warning))));
+    world.run(10).await;
+    world.answer("mail", success);
+    world.wait(10).await;
+    assert_eq!(world.heard("mail"), "Overflow[a first, b first, c first]");
+}
+
+#[tokio::test(start_paused = true)]
 async fn every_incident_of_a_refused_digest_is_kept() {
     let mut world = World::new(&["mail"], "");
     world.answer("mail", refusal);
