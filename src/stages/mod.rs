@@ -9,6 +9,7 @@ mod pulses;
 mod scan;
 mod sessions;
 mod supervisor;
+mod tenure;
 mod ticks;
 
 use anyhow::Context;

@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::sessions::serve;
+use super::tenure::Tenure;
 use crate::output::count;
 
 /// When stopping: how long to go on sending, then to wait for the calls under way, and all with the commit.
@@ -77,7 +78,8 @@ pub async fn run(
         notifier.go_live();
         let buttons = Buttons::new(&current.settings, &current.file)?;
         let hold_until = Some(Instant::now() + CATCH_UP);
-        Ok(Stage { session, notifier, buttons, reloads, hold_until }.run(stop.clone()))
+        Ok(Stage { session, notifier, buttons, reloads, hold_until, tenure: Tenure::default() }
+            .run(stop.clone()))
     })
     .await
 }
@@ -89,6 +91,7 @@ struct Stage {
     reloads: watch::Receiver<Arc<Notifiers>>,
     /// Set until the backlog has been read, which may show that some of it is already over.
     hold_until: Option<Instant>,
+    tenure: Tenure,
 }
 
 impl Stage {
@@ -121,7 +124,7 @@ impl Stage {
             }
             command = self.buttons.next() => self.obey(&command),
             Ok(()) = self.reloads.changed() => self.reload(),
-            () = self.notifier.deliver(), if self.hold_until.is_none() => {}
+            () = self.tenure.while_proven(self.notifier.deliver()), if self.hold_until.is_none() => {}
             () = sleep(GLANCE), if self.hold_until.is_some() => return Ok(true),
             () = end => return Ok(false),
         }
@@ -148,7 +151,9 @@ impl Stage {
     }
 
     async fn commit(&mut self) -> Result<(), Interrupted> {
+        let began = Instant::now();
         self.session.commit(self.notifier.take_changes()).await?;
+        self.tenure.committed(began);
         self.buttons.confirm();
         let tracer = self.session.tracer();
         self.notifier.take_happenings().iter().for_each(|happening| trace(&tracer, happening));
