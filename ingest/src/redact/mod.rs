@@ -38,7 +38,10 @@ impl Redactor {
         for pattern in self.patterns.iter().filter(|pattern| pattern.is_match(text)) {
             spans.extend(pattern.spans(text, "secret"));
         }
-        replace(text, spans)
+        match replace(text, spans) {
+            Cow::Owned(redacted) => Cow::Owned(settle(redacted)),
+            untouched => untouched,
+        }
     }
 
     /// Redacts and then shortens: a cut could leave part of a credential that no pattern would know.
@@ -55,6 +58,19 @@ impl Redactor {
     pub fn clean_line(&self, line: &str, block: &mut KeyBlock) -> String {
         self.clean(&replace(line, block.advance(line)))
     }
+}
+
+/// A mark changes what stands beside it, and that can make another word look like a credential. The user's
+/// patterns are not repeated: one of a fixed width would eat its way along the line.
+fn settle(mut text: String) -> String {
+    const MOST_PASSES: usize = 8;
+    for _ in 0..MOST_PASSES {
+        match replace(&text, shapes::find(&text)) {
+            Cow::Owned(next) if next != text => text = next,
+            _ => return text,
+        }
+    }
+    MARK.to_owned()
 }
 
 fn replace(text: &str, mut spans: Vec<Range<usize>>) -> Cow<'_, str> {

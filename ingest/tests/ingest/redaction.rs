@@ -131,3 +131,9 @@ fn a_text_cut_anywhere_around_wide_characters_keeps_them_outside_the_credential(
         }
     }
 }
+
+#[test]
+fn what_a_mark_uncovers_is_redacted_at_once() {
+    let redacted = Redactor::default().redact("Authorization: aBcDeFgH1jKlMn madeUp0123456789 was refused");
+    assert_eq!(redacted, "Authorization: [redacted] [redacted] was refused");
+}
