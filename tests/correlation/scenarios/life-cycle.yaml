@@ -165,6 +165,7 @@ rules:
       - misses: one Service that is down is one incident, however its address is spelled
         given:
           - *db
+          - {on: Pod/shop/db-1, state: ready}
           - {<<: *refused, repeat: 5}
           - {on: Pod/shop/cart-1, crash: "FATAL dial tcp 10.96.0.9:5432: connect: connection refused", repeat: 5}
           - {on: Pod/mail/out-1, crash: "FATAL dial tcp db.shop.svc.cluster.local:5432: connect: connection refused", repeat: 5}
