@@ -46,7 +46,7 @@ fn without_controls(line: &str) -> String {
             '\t' => c,
             '\u{a0}' | '\u{2002}'..='\u{200a}' | '\u{202f}' => ' ',
             '“' | '”' | '„' => '"',
-            '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' => continue,
+            '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{ad}' => continue,
             _ if c.is_control() => continue,
             _ => c,
         };

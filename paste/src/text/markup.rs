@@ -1,7 +1,7 @@
 //! The ways in which a ticket sets output apart: fences, quotes and indentation.
 
 use super::{Block, Line, indent};
-use crate::shape::{Shape, is_sentence};
+use crate::shape::{Shape, is_record, is_sentence};
 
 const TAGS: [&str; 6] = ["<details", "</details>", "<summary>", "</summary>", "<p>", "</p>"];
 
@@ -59,7 +59,7 @@ fn fence(line: &str, open: bool) -> Option<(&str, &str)> {
     if let Some(after) = ["<pre><code>", "<pre>"].iter().find_map(|mark| line.strip_prefix(mark)) {
         return Some(("", after));
     }
-    let (before, after) = line.split_once("```")?;
+    let (before, after) = line.split_once("```").filter(|(before, _)| !is_record(before))?;
     let after = after.trim_start_matches('`').trim_start();
     let language = after.chars().all(|c| c.is_alphanumeric() || c == '-');
     (!after.contains("```")).then_some((before, if language { "" } else { after }))
@@ -109,7 +109,9 @@ fn split_indented(block: Block) -> Vec<Block> {
 /// Removes the indentation that all of the output shares.
 pub(super) fn dedent(block: &mut Block) {
     let mut shared = usize::MAX;
-    for line in block.lines.iter().filter(|line| !line.is_blank()) {
+    // A frame's title stands where its edge does, outside the margin.
+    let is_title = |line: &Line| line.text.starts_with(['┌', '╭', '╔', '└', '╰', '╚']);
+    for line in block.lines.iter().filter(|line| !line.is_blank() && !is_title(line)) {
         let own = indent(&line.text);
         if own < shared && (block.code || Shape::of(&line.text) != Shape::Prose) {
             shared = own;
