@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rdkafka::consumer::{BaseConsumer, Consumer};
-use rdkafka::error::{KafkaError, KafkaResult};
+use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 use rdkafka::message::BorrowedMessage;
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use tokio::sync::{mpsc, oneshot};
@@ -74,7 +74,7 @@ impl Reader {
         let reached = self.read_to_end(changelog, None, &mut restored)?;
         // A leader that has only just been elected reports an end from before the last commits to a fetch,
         // but answers this question only once it has caught up.
-        let (_, end) = self.ask(|| self.consumer.fetch_watermarks(changelog, self.partition, REQUEST))?;
+        let (_, end) = self.ask(|| self.watermarks(changelog))?;
         if reached.unwrap_or(0) < end {
             self.read_to_end(changelog, reached, &mut restored)?;
         }
@@ -118,7 +118,7 @@ impl Reader {
         })?;
         let position = match committed {
             Some(Offset::Offset(position)) => position,
-            _ => self.ask(|| self.consumer.fetch_watermarks(&self.input, self.partition, REQUEST))?.0,
+            _ => self.ask(|| self.watermarks(&self.input))?.0,
         };
         self.assign(&self.input, Offset::Offset(position))?;
         Ok(position)
@@ -144,13 +144,22 @@ impl Reader {
             .map_err(|error| self.clients.failed(format!("read {topic}"), error))
     }
 
+    /// A failure refreshes the metadata, or librdkafka would remember for minutes that there is no leader.
+    fn watermarks(&self, topic: &str) -> KafkaResult<(i64, i64)> {
+        let answer = self.consumer.fetch_watermarks(topic, self.partition, REQUEST);
+        answer.inspect_err(|_| drop(self.consumer.fetch_metadata(Some(topic), REQUEST)))
+    }
+
     fn ask<T>(&self, request: impl Fn() -> KafkaResult<T>) -> Result<T, Interrupted> {
         let mut pauses = backoff();
         loop {
             match request() {
                 Ok(answer) => return Ok(answer),
                 Err(error) => {
-                    tolerate(&self.clients, &self.input, &error)?;
+                    // librdkafka says this of a partition with no leader too, as after a broker's restart.
+                    if error != KafkaError::MetadataFetch(RDKafkaErrorCode::UnknownPartition) {
+                        tolerate(&self.clients, &self.input, &error)?;
+                    }
                     self.clients
                         .health
                         .mention(&format!("cannot find the position in {}: {error}", self.input));
@@ -181,4 +190,33 @@ fn apply((replay, strays): &mut Restored, message: &BorrowedMessage<'_>) -> Resu
         strays.push(DeadLetter::skipped(topic, (partition, offset), "not a state entry".into(), payload));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use rdkafka::mocking::MockCluster;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_partition_without_a_leader_is_waited_for() {
+        let cluster = MockCluster::new(1).unwrap();
+        cluster.create_topic("signals", 1, 1).unwrap();
+        cluster.partition_leader("signals", 0, None).unwrap();
+        let yaml = format!("brokers: '{}'", cluster.bootstrap_servers());
+        let clients = Arc::new(Clients::new(&keelwatch_settings::parse("k.yaml", &yaml).unwrap()).unwrap());
+        let reader = Reader::new(&clients, "correlator", "signals".into(), 0, &clients.closed).unwrap();
+        let refusals = RefCell::new(Vec::new());
+        let ends = reader.ask(|| {
+            let answer = reader.watermarks("signals");
+            refusals.borrow_mut().extend(answer.clone().err());
+            cluster.partition_leader("signals", 0, Some(1)).unwrap();
+            assert!(refusals.borrow().len() < 8, "the new leader is never found: {refusals:?}");
+            answer
+        });
+        assert!(matches!(ends, Ok((0, 0))));
+        assert_eq!(refusals.borrow()[0], KafkaError::MetadataFetch(RDKafkaErrorCode::UnknownPartition));
+    }
 }
