@@ -27,8 +27,14 @@ struct Options {
 }
 
 #[tokio::main]
-async fn main() -> anyhow::Result<ExitCode> {
-    let Options { seed, short, keelwatch, folder } = Options::parse();
+async fn main() -> ExitCode {
+    run(Options::parse()).await.unwrap_or_else(|error| {
+        eprintln!("the fault run FAILED: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+async fn run(Options { seed, short, keelwatch, folder }: Options) -> anyhow::Result<ExitCode> {
     let plan = if short { Plan::SHORT } else { Plan::FULL };
     let setup = Setup { plan, seed: seed.unwrap_or_else(Setup::any_seed), keelwatch, folder };
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

@@ -13,6 +13,7 @@ use crate::PATIENCE;
 pub struct Process {
     pub name: String,
     child: Child,
+    was_killed: bool,
 }
 
 /// The kernel kills it if the run itself is killed, and so cannot clean up.
@@ -26,20 +27,21 @@ impl Process {
     pub fn start(name: String, command: &mut Command, log: &Path) -> anyhow::Result<Self> {
         let log = File::options().append(true).create(true).open(log)?;
         let child = command.stdout(log.try_clone()?).stderr(log).spawn();
-        Ok(Self { child: child.with_context(|| format!("cannot start {name}"))?, name })
+        Ok(Self { child: child.with_context(|| format!("cannot start {name}"))?, name, was_killed: false })
     }
 
     /// No fault of this run is a reason to exit.
     pub fn check_alive(&mut self) -> anyhow::Result<()> {
         match self.child.try_wait()? {
-            Some(status) => bail!("{} ended by itself, with {status}", self.name),
-            None => Ok(()),
+            Some(status) if !self.was_killed => bail!("{} ended by itself, with {status}", self.name),
+            _ => Ok(()),
         }
     }
 
     /// `kill -9`.
     pub async fn kill(&mut self) -> anyhow::Result<()> {
         self.check_alive()?;
+        self.was_killed = true;
         Ok(self.child.kill().await?)
     }
 

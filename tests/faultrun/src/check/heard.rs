@@ -7,10 +7,9 @@ use keelwatch_model::{Change, Incident, wire};
 use keelwatch_standins::{SlackCall, SlackMethod, WebhookRequest};
 
 use super::is_about_keelwatch;
-use super::lane::{Call, Lane, News, Repeat};
+use super::lane::{Call, FIRST, Lane, News, RESOLVED, Repeat};
 use crate::receivers::Receivers;
 
-const FIRST: &str = "first";
 const BADGES: [(&str, &str); 8] = [
     ("CRITICAL", FIRST),
     ("WARNING", FIRST),
@@ -18,7 +17,7 @@ const BADGES: [(&str, &str); 8] = [
     ("ESCALATED", "escalated"),
     ("UPDATED", "cause changed"),
     ("REOPENED", "reopened"),
-    ("RESOLVED", "resolved"),
+    ("RESOLVED", RESOLVED),
     ("MERGED", "merged"),
 ];
 
@@ -85,7 +84,7 @@ pub(super) fn slack(accepted: &[SlackCall], owed: &[News], ids: &BTreeSet<&str>)
     let mut lane = Lane::audit("Slack", owed, &posts);
     lane.calls += edits.len();
     lane.repeats.extend(repeats);
-    for end in owed.iter().filter(|news| news.says == "resolved" && is_last(news, owed)) {
+    for end in owed.iter().filter(|news| news.says == RESOLVED && is_last(news, owed)) {
         if let Some((ts, says)) = shown.get(&end.incident).filter(|(_, says)| *says != end.says) {
             lane.missing.push(format!("{} is over, and its message {ts} still says {says:?}", end.incident));
         }
@@ -102,7 +101,7 @@ pub(super) fn owed_to_people(feed: &[&Incident]) -> Vec<News> {
     let news = feed.iter().filter_map(|&new| {
         let says = match (new.change, latest.insert(&new.id, new)) {
             (Change::Opened, _) | (_, None) => FIRST,
-            (Change::Resolved, _) => "resolved",
+            (Change::Resolved, _) => RESOLVED,
             (Change::Merged, _) => "merged",
             (Change::Reopened, _) => "reopened",
             (_, Some(old)) if new.escalation > old.escalation => "escalated",

@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 
 use crate::faults::Fault;
 
+pub const FIRST: &str = "first";
+pub const RESOLVED: &str = "resolved";
 /// A request that was on its way when its sender was killed arrives a little later.
 const IN_TRANSIT: Duration = Duration::from_secs(1);
 
@@ -56,13 +58,20 @@ struct Debt<'a> {
 impl Debt<'_> {
     /// Gives `false` if the news is not due next.
     fn pay(&mut self, news: &News, call: &Call) -> bool {
-        let mut unpaid = self.owed[self.told.len()..].iter();
-        let skipped = unpaid.position(|owed| *owed == news);
+        let unpaid = &self.owed[self.told.len()..];
+        // After a digest Slack has no message to reply to, so the next news comes as a first message.
+        let stands_for_next = self.announced_by_digest && !call.is_digest && news.says == FIRST;
+        let skipped = match unpaid.first() {
+            Some(next) if stands_for_next && next.says != RESOLVED => Some(0),
+            _ => unpaid.iter().position(|owed| *owed == news),
+        };
+        let announces = call.is_digest && news.says == FIRST;
         let Some(skipped) = skipped.filter(|&it| it == 0 || call.is_digest || self.announced_by_digest)
         else {
+            self.announced_by_digest |= announces;
             return false;
         };
-        self.announced_by_digest = call.is_digest && self.told.is_empty() && skipped == 0;
+        self.announced_by_digest = announces;
         self.told.extend(std::iter::repeat_n(call.arrived, skipped + 1));
         true
     }

@@ -112,6 +112,9 @@ fn only_a_digest_may_leave_out_earlier_news() {
         ["WARNING", "ESCALATED", "RESOLVED"].map(|badge| format!("{badge}  c  Title\nIncident  a1"));
     assert_eq!(heard(&[&first, &escalated, &resolved]), (0, 0, 0));
     assert_eq!(heard(&[&first, &resolved]), (2, 1, 0));
+    let announced = "DIGEST  c  News\nCRITICAL  Title\n  a1 · image.not-found";
+    assert_eq!(heard(&[announced, &first, &resolved]), (0, 0, 0));
+    assert_eq!(heard(&[&first, announced, &resolved]), (0, 0, 1));
     assert_eq!(heard(&[&first, &first, &escalated]), (1, 0, 1));
     assert_eq!(heard(&[&first, "DIGEST  c  News\nRESOLVED  Title\n  a1 · image.not-found"]), (0, 0, 0));
     assert_eq!(heard(&[&first, "DIGEST  c  News\nRESOLVED  Title\n  b2 · image.not-found"]), (2, 0, 0));

@@ -40,10 +40,10 @@ impl<'a> OverKafka<'a> {
         let address = broker.address();
         let kafka = json!({"brokers": [address], "properties": {"client.id": {"env": "POD_NAME"}}});
         installation.configure(&json!({"kafka": kafka}), true)?;
-        let pairs =
+        let mut pairs =
             try_join_all(Service::ALL.map(|service| Pair::start(installation, service, &address))).await?;
         let progress = Progress::follow(&address)?;
-        try_join_all(Service::ALL.map(|service| progress.after(service, 0))).await?;
+        try_join_all(pairs.iter_mut().map(|pair| pair.work_after(0, &progress))).await?;
         Ok(Self { installation, pairs: pairs.into(), progress, address, broker: broker.into() })
     }
 

@@ -9,7 +9,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::progress::Progress;
+use super::progress::{Progress, Work};
 use super::topics::{self, Member};
 use crate::faults::{Blow, Service, Target};
 use crate::installation::Installation;
@@ -66,7 +66,7 @@ impl<'a> Pair<'a> {
 
     async fn suffer(&mut self, mishap: Mishap, progress: &Progress, dice: &mut Dice) -> anyhow::Result<()> {
         let (installation, service) = (self.installation, self.service);
-        let active = wait_for("an active replica", async || Ok(self.active(progress).await)).await?;
+        let active = self.await_active(progress).await?;
         let is_timed = matches!(mishap, Mishap::KillActive | Mishap::StopActive);
         let victim = if is_timed || dice.0.u8(..4) > 0 { active } else { 1 - active };
         let victims = if mishap == Mishap::KillBoth { vec![0, 1] } else { vec![victim] };
@@ -99,7 +99,7 @@ impl<'a> Pair<'a> {
         self.become_whole().await?;
         // The notifier has work only when an incident changes.
         if service != Service::Notify {
-            progress.after(service, Timestamp::now().as_millisecond()).await?;
+            self.work_after(Timestamp::now().as_millisecond(), progress).await?;
         }
         installation.suffered(Target::Service(service), blow, began, failover, &what);
         Ok(())
@@ -107,19 +107,34 @@ impl<'a> Pair<'a> {
 
     /// When work that the replica wrote after `time` became readable.
     async fn first_work_of(
-        &self,
+        &mut self,
         replica: usize,
         mut time: i64,
         progress: &Progress,
     ) -> anyhow::Result<Instant> {
         loop {
-            let work = progress.after(self.service, time).await?;
+            let work = self.work_after(time, progress).await?;
             // Until the victim has lost its place, this is the last of its own work, which was still on its way.
-            if wait_for("an active replica", async || Ok(self.active(progress).await)).await? == replica {
+            if self.await_active(progress).await? == replica {
                 return Ok(work.seen);
             }
             time = work.written;
         }
+    }
+
+    /// Waits for work that was written after a time in Unix milliseconds.
+    pub async fn work_after(&mut self, time: i64, progress: &Progress) -> anyhow::Result<Work> {
+        let (service, what) = (self.service, format!("a commit by {}", self.service.command()));
+        let work = || progress.latest(service).filter(|work| work.written > time);
+        wait_for(&what, async || self.check_alive().map(|()| work())).await
+    }
+
+    async fn await_active(&mut self, progress: &Progress) -> anyhow::Result<usize> {
+        let active = async || {
+            self.check_alive()?;
+            Ok(self.active(progress).await)
+        };
+        wait_for("an active replica", active).await
     }
 
     /// The replica that holds the Lease, or the partition with the cluster's records.

@@ -3,17 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use anyhow::Context;
 use keelwatch_model::{Body, Signal, wire};
 use rdkafka::consumer::Consumer;
 use rdkafka::message::BorrowedMessage;
 use rdkafka::{Message, Offset, TopicPartitionList};
 use tokio::sync::watch;
-use tokio::time::timeout;
 
 use super::broker::OFFSET_PARTITIONS;
 use super::topics::{self, POLL, SIGNAL_PARTITIONS, SIGNALS, group_and_input, text};
-use crate::PATIENCE;
 use crate::faults::Service;
 
 /// Every transaction of the correlator and the notifier writes its position here.
@@ -57,16 +54,6 @@ impl Progress {
 
     pub fn latest(&self, service: Service) -> Option<Work> {
         self.0.borrow().get(&service).copied()
-    }
-
-    /// Waits for work that was written after a time in Unix milliseconds.
-    pub async fn after(&self, service: Service, time: i64) -> anyhow::Result<Work> {
-        let mut progress = self.0.clone();
-        let found = progress.wait_for(|all| all.get(&service).is_some_and(|work| work.written > time));
-        let found = timeout(PATIENCE, found)
-            .await
-            .with_context(|| format!("{} commits nothing", service.command()))?;
-        Ok(found?[&service])
     }
 }
 

@@ -26,7 +26,8 @@ const AFTERMATH: Duration = Duration::from_secs(35);
 /// The `rules` section. Shorter waits let an incident open, change and resolve within two minutes.
 pub fn rule_settings() -> Value {
     let quick = json!({"settle": "5s", "clears_for": "10s"});
-    json!({"overrides": {"image.*": quick, "config.*": quick, "workload.crash-loop": quick, "workload.oom-killed": quick}})
+    let clears = json!({"clears_for": "10s"});
+    json!({"overrides": {"image.*": quick, "config.*": quick, "workload.crash-loop": quick, "workload.*": clears}})
 }
 
 pub struct Stream<'a> {
