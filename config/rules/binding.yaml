@@ -118,11 +118,11 @@ rules:
     summary: "volume {volume} is free, and does not fit"
     cases:
       - fires: the claim's request is not shown
-        given: [&undescribed {<<: *data, set: {spec: {storageClassName: manual}}}, *disk]
+        given: [&undescribed {<<: *data, set: {metadata: {uid: null}, spec: {storageClassName: manual}}}, *disk]
         snapshot: true
         expect: {says: probably}
       - misses: the request is shown, and fits
-        given: [*data, *disk]
+        given: [*data, *disk, *user]
         snapshot: true
         expect: {cause: storage.claim-pending}
 

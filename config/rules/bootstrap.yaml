@@ -25,11 +25,7 @@ shared:
     clears: {when: quiet, for: 2h, on: *recovered}
     advice: |
       Read /var/log/cloud-init-output.log on {node}, correct the user data or the image, and replace the machine.
-  last-line: &last-line
-    role: explanation
-    vague: true
-    severity: critical
-    clears: {when: quiet, on: *recovered}
+  # Whatever a unit says as it dies, and what systemd says when it cannot run it at all.
   last-line-text: &last-line-text
     - '^F\d{4} |level=fatal|"level":"(?:fatal|panic)"|"command failed"|^(?:panic|[Ee]rror|fatal error|containerd): |^failed to start daemon|^unable to configure'
     - ': Failed (?:at step [A-Z]+|to load environment files|to locate executable)|code=exited, status=2[0-4]\d/[A-Z]+'
@@ -120,6 +116,35 @@ rules:
         run_for: 1m
 
   - <<: *fault
+    name: node.runtime-down/last-line
+    family: runtime-last-line
+    when:
+      - {from: journal, unit: [containerd.service, crio.service, docker.service, cri-docker.service], text: *last-line-text}
+      # Under whatever name a wrapper gives it.
+      - {from: journal, text: '(?:Error starting|failed to start) daemon: '}
+    key: "{node} {unit}"
+    count: {times: 3, within: 2m}
+    without: {when: *started, within: 1m}
+    severity: critical
+    same_cause: runtime
+    explains: &without-runtime
+      - {signature: [node.not-ready, node.kubelet-down, node.pleg]}
+      - {signature: [probe.failing, workload.start-failed, image.pull-failed, node.sandbox-failed], via: node, began_within: 30s}
+    title: "{unit} has failed on node {node}"
+    summary: "the container runtime exits on {count:node}"
+    cases:
+      - fires: its configuration does not parse
+        given:
+          - {unit: containerd.service, repeat: 12, journal: "containerd: failed to load TOML: line 4: expected a key"}
+          - {at: 1s, unit: containerd.service, repeat: 12, journal: "containerd.service: Failed with result 'exit-code'."}
+        run_for: 2m
+        expect: {evidence: failed to load TOML}
+      - misses: one such line
+        given: [{unit: containerd.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="shim: no such task"'}]
+        run_for: 4m
+        expect: {incidents: 0}
+
+  - <<: *fault
     name: node.runtime-down/unit
     family: runtime-unit
     when:
@@ -131,9 +156,7 @@ rules:
     without: {when: *started, within: 1m}
     severity: critical
     same_cause: runtime
-    explains: &without-runtime
-      - {signature: [node.not-ready, node.kubelet-down, node.pleg]}
-      - {signature: [probe.failing, workload.start-failed, image.pull-failed, node.sandbox-failed], via: node, began_within: 30s}
+    explains: *without-runtime
     title: "The container runtime ({unit}) has failed on node {node}"
     summary: "no container runtime on {count:node}"
     advice: |
@@ -247,79 +270,13 @@ rules:
         run_for: 4m
         expect: {incidents: 0}
 
-  # Whatever a unit says as it dies, and what systemd says when it cannot run it at all.
-  - <<: *last-line
-    name: node.kubelet-down/last-line
-    family: kubelet-last-line
-    when:
-      - {from: journal, unit: kubelet.service, text: *last-line-text}
-    same_cause: kubelet
-    caused_by:
-      - {signature: [node.certificate-expired, node.cloud-provider-missing, node.runtime-down]}
-    explains:
-      - {signature: [node.kubelet-down/unit, node.kubelet-down/inactive, node.kubelet-down/loop], began_within: 30s}
-    title: "The kubelet has failed on node {node}"
-    summary: "the kubelet exits on {count:node}"
-    cases:
-      - fires: its program cannot be run
-        given:
-          - {repeat: 12, journal: "kubelet.service: Main process exited, code=exited, status=203/EXEC"}
-          - {<<: *exits, at: 1s, repeat: 12}
-        run_for: 1m
-        expect: {evidence: 203/EXEC}
-      - misses: it dies once and restarts
-        given: [*joined, {at: 9s, journal: "panic: send on closed channel"}, {<<: *exits, at: 10s}, {<<: *registered, at: 20s}]
-        run_for: 4m
-        expect: {incidents: 0}
-
-  - <<: *last-line
-    name: node.runtime-down/last-line
-    family: runtime-last-line
-    when:
-      - {from: journal, unit: [containerd.service, crio.service, docker.service, cri-docker.service], text: *last-line-text}
-    same_cause: runtime
-    explains:
-      - {signature: [node.runtime-down/unit, node.runtime-down/inactive], began_within: 30s}
-    title: "The container runtime has failed on node {node}"
-    summary: "the container runtime exits on {count:node}"
-    cases:
-      - fires: its configuration does not parse
-        given:
-          - {unit: containerd.service, repeat: 12, journal: "containerd: failed to load TOML: line 4: expected a key"}
-          - {at: 1s, unit: containerd.service, repeat: 12, journal: "containerd.service: Failed with result 'exit-code'."}
-        run_for: 1m
-        expect: {evidence: failed to load TOML}
-      - misses: the unit does not fail
-        given: [{unit: containerd.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="shim: no such task"'}]
-        run_for: 4m
-        expect: {incidents: 0}
-
-  - <<: *last-line
-    name: node.unit-failed/last-line
-    family: unit-last-line
-    when:
-      - {from: journal, unit: ["k3s*", "rke2*", "k0s*", "nodeadm*", "kube-*", "etcd*", "flanneld*", "snap.*"], text: *last-line-text}
-    explains:
-      - {signature: [node.unit-failed/essential, node.unit-failed], except: "*/cloud-init", began_within: 30s}
-    title: "{unit} has failed on node {node}"
-    summary: "{unit} exits"
-    cases:
-      - fires: a distribution's server gives up
-        given:
-          - {unit: k3s.service, repeat: 12, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="the token does not match"'}
-          - {at: 1s, unit: k3s.service, repeat: 12, journal: "k3s.service: Failed with result 'exit-code'."}
-        run_for: 1m
-        expect: {evidence: token does not match}
-      - misses: the unit does not fail
-        given: [{unit: k3s.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="the token does not match"'}]
-        run_for: 4m
-        expect: {incidents: 0}
-
   - name: node.error-logged
     role: hint
     vague: true
     when:
       - {from: crash, kind: Node, unclaimed: true}
+    explains:
+      - {signature: node.not-ready}
     title: "{unit|A service} on node {node} logs an error"
     summary: "an error in the journal"
     advice: |
@@ -337,6 +294,27 @@ rules:
         expect: {incidents: 0}
       - misses: the live stream
         given: [*odd]
+        expect: {incidents: 0}
+
+  - <<: [*fault, *kubelet]
+    name: node.kubelet-down/last-line
+    family: kubelet-last-line
+    vague: true
+    when:
+      - {from: journal, unit: kubelet.service, text: *last-line-text}
+    caused_by:
+      - {signature: [node.certificate-expired, node.cloud-provider-missing, node.runtime-down]}
+    title: "The kubelet has failed on node {node}"
+    cases:
+      - fires: its program cannot be run
+        given:
+          - {repeat: 12, journal: "kubelet.service: Main process exited, code=exited, status=203/EXEC"}
+          - {<<: *exits, at: 1s, repeat: 12}
+        run_for: 2m
+        expect: {evidence: 203/EXEC}
+      - misses: it dies once and restarts
+        given: [*joined, {at: 9s, journal: "panic: send on closed channel"}, {<<: *exits, at: 10s}, {<<: *registered, at: 20s}]
+        run_for: 4m
         expect: {incidents: 0}
 
   - <<: [*fault, *kubelet]
@@ -565,6 +543,33 @@ rules:
       - misses: its certificate is issued a moment later
         given: [{<<: *unauthorised, repeat: 3}, {<<: *registered, at: 30s}]
         run_for: 4m
+
+  - <<: *fault
+    name: node.unit-failed/last-line
+    family: unit-last-line
+    when:
+      - {from: journal, unit: &essential ["k3s*", "rke2*", "k0s*", "nodeadm*", "etcd*", "flanneld*", "snap.microk8s*"], text: *last-line-text}
+    count: {times: 3, within: 2m}
+    without:
+      when: [{from: journal, unit: *essential, text: '(^|systemd\[1\]: )(Started|Finished) '}]
+      within: 1m
+    same_cause: "{unit}"
+    explains: [*keeps-it-out]
+    title: "{unit} has failed on node {node}"
+    cases:
+      - fires: a distribution's server gives up
+        given:
+          - {unit: k3s.service, repeat: 12, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="the token does not match"'}
+          - {at: 1s, unit: k3s.service, repeat: 12, journal: "k3s.service: Failed with result 'exit-code'."}
+        run_for: 2m
+        expect: {evidence: token does not match}
+      - misses: it starts at the next try
+        given:
+          - {unit: k3s.service, journal: 'time="2026-03-01T12:00:00Z" level=fatal msg="leaderelection lost"'}
+          - {at: 1s, unit: k3s.service, journal: "k3s.service: Failed with result 'exit-code'."}
+          - {at: 20s, unit: k3s.service, journal: "Started Lightweight Kubernetes."}
+        run_for: 4m
+        expect: {incidents: 0}
 
   # Any server has units that fail once and do not matter, so this reads only those that a node needs.
   - <<: *fault

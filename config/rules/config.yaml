@@ -67,6 +67,9 @@ rules:
 
   - <<: [*volume, *secret]
     name: config.secret-missing/volume
+    caused_by:
+      # The Job with which a chart makes its webhook's certificate.
+      - {signature: ["image.*", "network.*", workload.crash-loop], via: [node, pods], named: ["*-admission-create-*", "*certgen*", "*cert-gen*"]}
     cases:
       - fires: the timeout that follows is its symptom
         seen: tmforum-oda/oda-canvas#24

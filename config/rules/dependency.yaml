@@ -33,7 +33,7 @@ shared:
     role: hint
     family: turned-away
     count: {times: 2, within: 5m}
-    clears: {when: quiet, for: 10m}
+    clears: {when: quiet, for: 5m}
     except: '\[(?:Note|Warning)\]|(?:FATAL|ERROR):  |401 Unauthorized|[Ii]nvalid (?:credentials|username or password)'
   callee: &callee
     - &its-pods {signature: "*", except: "unknown.*", via: [address, backends], began_within: 10m}
@@ -78,7 +78,7 @@ shared:
       $ kubectl -n {namespace} logs {pod} -c {container}
   tls: &tls
     text:
-      - 'x509: certificate |tls: failed to verify certificate|remote error: tls: |first record does not look like a TLS handshake|server gave HTTP response to HTTPS client'
+      - 'x509: (?:certificate|cannot validate) |tls: failed to verify certificate|remote error: tls: |first record does not look like a TLS handshake|server gave HTTP response to HTTPS client'
       - 'PKIX path (?:building|validation) failed|unable to find valid certification path|SSLHandshakeException|CertificateExpiredException|No subject alternative'
       - 'CERTIFICATE_VERIFY_FAILED|certificate verify failed|SSL certificate problem|WRONG_VERSION_NUMBER|remote certificate is invalid'
       - 'Error: (?:self.signed certificate|certificate has expired|unable to (?:verify the first|get local issuer) certificate)|ERR_TLS_CERT_ALTNAME_INVALID'
@@ -363,6 +363,8 @@ rules:
   - <<: *crashed
     name: dependency.unreachable/loopback
     when: [{from: crash, text: *loopback}]
+    # In pasted text, a server on the host's network, as etcd is to the API server.
+    caused_by: [*its-pods]
     text: *no-connection
     title: "{workload_kind} {namespace}/{workload} finds nothing listening at {address|localhost}"
     summary: "{who} cannot reach {address|localhost}"

@@ -506,7 +506,7 @@ rules:
       - {from: waiting, reason: [ErrImagePull, ImagePullBackOff]}
       - {from: event, reason: Failed, text: 'Error: (?:ErrImage\w+|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable)$'}
     same_cause: "{image}"
-    title: "Image {image} cannot be pulled"
+    title: "Image {image|of a pod} cannot be pulled"
     summary: image pull in back-off
     advice: |
       The kubelet has not said why. The pod's events may, or the kubelet's log on {node|its node}.

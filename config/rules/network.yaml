@@ -143,6 +143,33 @@ rules:
         run_for: 1m
         expect: {incidents: 0}
 
+  - name: network.cni-failed/kubelet
+    family: journal-network
+    role: explanation
+    vague: true
+    when:
+      - {from: journal, text: 'Container runtime network not ready'}
+    # The kubelet says it every five seconds.
+    clears: {when: quiet, for: 30s}
+    same_cause: plugin
+    excused_by:
+      - {signature: [network.cni-failed/node, node.joining, node.leaving]}
+    explains:
+      - {signature: node.not-ready}
+    title: "The network plugin on node {node} is not ready"
+    summary: "no network plugin on {count:node}"
+    advice: |
+      Install a network plugin, or find why its pod does not run on {node}. It writes its settings to /etc/cni/net.d.
+    cases:
+      - fires: only the journal is shown
+        given: [&no-network {journal: '"Container runtime network not ready" networkReady="NetworkReady=false reason:NetworkPluginNotReady"'}]
+        snapshot: true
+        run_for: 5s
+        expect: {evidence: NetworkPluginNotReady}
+      - misses: a node that is starting
+        given: [*no-network]
+        expect: {incidents: 0}
+
   - <<: *sandbox
     name: network.cni-failed
     when:

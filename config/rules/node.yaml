@@ -221,6 +221,45 @@ rules:
         given: [{taint: "ToBeDeletedByClusterAutoscaler:NoSchedule"}, *full]
         run_for: 3m
 
+  # A list of events may be all that is shown of a node.
+  - &pressure-events
+    name: node.disk-pressure/events
+    family: disk-events
+    role: hint
+    vague: true
+    when:
+      - {from: event, kind: Node, reason: [FreeDiskSpaceFailed, ImageGCFailed], text: 'garbage collect required amount|anted to free'}
+      - {from: event, kind: Node, reason: EvictionThresholdMet, text: 'ephemeral-storage|nodefs|imagefs|inodes'}
+    title: "Node {node} is short of disk space"
+    advice: |
+      On {node}, find what fills the disks under /var/lib, or give it larger ones.
+    cases:
+      - fires: in a snapshot
+        given: [&reclaims {on: Node/node-1, event: EvictionThresholdMet, text: Attempting to reclaim ephemeral-storage, repeat: 4}]
+        snapshot: true
+        run_for: 10s
+      - misses: the live stream, which has the condition
+        given: [*reclaims]
+        expect: {incidents: 0}
+
+  - <<: *pressure-events
+    name: node.memory-pressure/events
+    family: memory-events
+    when:
+      - {from: event, kind: Node, reason: SystemOOM}
+      - {from: event, kind: Node, reason: EvictionThresholdMet, text: 'reclaim memory'}
+    title: "Node {node} is short of memory"
+    advice: |
+      Give the pods on {node} memory requests that match their use, and reserve memory for the system.
+    cases:
+      - fires: in a snapshot
+        given: [&reclaims-memory {<<: *reclaims, text: Attempting to reclaim memory}]
+        snapshot: true
+        run_for: 10s
+      - misses: the live stream, which has the condition
+        given: [*reclaims-memory]
+        expect: {incidents: 0}
+
   - <<: *pressure
     name: node.memory-pressure
     when:

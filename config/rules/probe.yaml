@@ -4,6 +4,8 @@ shared:
   why-it-is-killed: &why-it-is-killed
     role: explanation
     family: liveness
+    caused_by:
+      - {signature: workload.oom-killed, same: [container]}
     clears: {when: stable, for: 5m}
   too-early: &too-early
     <<: *why-it-is-killed
@@ -18,7 +20,7 @@ shared:
     explains:
       - {signature: probe.failing, same: [container]}
     caused_by:
-      - {signature: [workload.oom-killed, "dependency.*", "controller.*", probe.too-early]}
+      - {signature: [workload.oom-killed, workload.port-conflict, "dependency.*", "controller.*", probe.too-early]}
   wrong-port: &wrong-port
     family: probe-port
     when:
@@ -284,7 +286,7 @@ rules:
       - {from: event, reason: Unhealthy, text: '^(?<probe>Liveness|Startup) probe (?:failed|errored)'}
     count: {times: 2, within: 15m}
     caused_by:
-      - {signature: ["dependency.*", "controller.*"], same: [container]}
+      - {signature: ["dependency.*", "controller.*", workload.oom-killed, workload.port-conflict], same: [container]}
     title: "{probe} probe of {workload_kind} {namespace}/{workload} keeps failing"
     summary: "a probe of {who} keeps failing"
     advice: |

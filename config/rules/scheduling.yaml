@@ -548,6 +548,29 @@ rules:
         run_for: 3m
         expect: {cause: scheduling.taint}
 
+  # The pod's status outlasts its events.
+  - name: scheduling.rejected/once
+    family: rejected-once
+    role: explanation
+    vague: true
+    when:
+      - {from: pod, type: Failed, reason: ["OutOf*", NodeAffinity, NodePorts, UnexpectedAdmissionError, TopologyAffinityError]}
+    about: workload
+    clears: {when: healthy}
+    title: "The kubelet rejected a pod of {workload_kind} {namespace}/{workload} ({reason})"
+    advice: |
+      Give the node what the message says it lacks.
+    cases:
+      - fires: in a snapshot
+        given: [&turned-down {state: failed, set: {status: {reason: OutOfcpu, message: "Pod was rejected: Node didn't have enough resource: cpu"}}}]
+        snapshot: true
+        run_for: 10s
+        expect: {evidence: enough resource}
+      - misses: one pod in the live stream
+        given: [*turned-down]
+        run_for: 3m
+        expect: {incidents: 0}
+
   - name: scheduling.rejected
     when:
       - from: event
@@ -653,6 +676,11 @@ rules:
         given: [*unexamined, {on: Pod/kube-system/kube-scheduler-control1, crash: "panic: bad profile", repeat: 6}]
         run_for: 1m
         expect: {cause: workload.crash-loop, chain: [workload.crash-loop, scheduling.scheduler-down]}
+      - misses: the scheduler is waiting for a volume
+        given:
+          - {on: PersistentVolumeClaim/shop/data}
+          - {state: unscheduled, set: {spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}, status: {conditions: null}}}
+        run_for: 4m
       - misses: the scheduler has turned the pod away
         given: [*pending, *full]
         run_for: 4m

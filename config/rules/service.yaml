@@ -188,6 +188,16 @@ rules:
         given: [*no-replicas, *service, *caller, *refused, {<<: *api, at: 5m}, {on: Deployment/shop/ledger, set: {spec: {replicas: 1}}}]
         run_for: 6m
         expect: {object: Deployment/shop/ledger, affected: [shop/ledger, shop/web], resolution: recovered}
+      - fires: its callers' driver names the product and no address
+        given:
+          - {on: Deployment/shop/mysql, set: {spec: {replicas: 0, template: {metadata: {labels: {app: mysql}}}}}}
+          - {on: Service/shop/mysql}
+          - {state: ready, set: {spec: {containers: [{name: app, env: [{name: DB_HOST, value: mysql}]}]}}}
+          - &no-link {crash: "com.mysql.cj.jdbc.exceptions.CommunicationsException: Communications link failure", repeat: 3}
+          - {<<: *no-link, on: Pod/shop/mail-1}
+        snapshot: true
+        run_for: 10s
+        expect: {affected: [shop/mail, shop/mysql, shop/web]}
       - misses: another Deployment serves in its place
         given:
           - *no-replicas
@@ -231,10 +241,18 @@ rules:
           - {crash: "fatal: dial tcp: lookup quotes on 10.96.0.10:53: no such host", repeat: 9}
         run_for: 1m
         expect: {object: Deployment/shop/web, evidence: no such host, chain: [network.address-mismatch, dependency.dns]}
+      - fires: the variable and its port say which Service is meant
+        given: [*api, *service, {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_ADDR, value: "changeme:80"}]}]}}}]
+        snapshot: true
+        expect: {evidence: the nearest is Service shop/ledger}
       - fires: the Service is in another namespace
         given: [{on: Service/finance/quotes}, {on: Pod/finance/quotes-1, state: ready}, *calls-quotes]
         run_for: 4m
         expect: {evidence: the nearest is Service finance/quotes}
+      - misses: only its exporter has a name like it
+        given: [{on: Service/shop/quotes-exporter, set: {spec: {clusterIP: 10.96.0.7, ports: [{port: 9100}]}}}, *calls-quotes]
+        run_for: 4m
+        expect: {incidents: 0}
       - misses: the Service is there
         given: [*api, *service, *caller]
         snapshot: true
@@ -258,6 +276,27 @@ rules:
       - misses: no Service has been listed
         given: [{on: Pod/shop/quotes-1, state: ready}, *calls-quotes]
         snapshot: true
+        expect: {incidents: 0}
+
+  - <<: *address
+    name: network.address-mismatch/elsewhere
+    role: hint
+    when:
+      - {from: analysis, analysis: env-address, reason: elsewhere}
+    last_words: true
+    title: "{variable} of {workload_kind} {namespace}/{workload} names {host}, and not the Service beside it"
+    cases:
+      - fires: it comes before an address that resembles nothing
+        given:
+          - *api
+          - *service
+          - {<<: *calls-quotes, on: Pod/shop/mail-1}
+          - &astray {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_ADDR, value: "ledger.sohp:80"}]}]}}}
+        snapshot: true
+        expect: {incidents: 2, object: Deployment/shop/web}
+      - misses: the live stream, with no complaint
+        given: [*api, *service, *astray]
+        run_for: 4m
         expect: {incidents: 0}
 
   # Many workloads carry the address of an optional part that was never installed.
@@ -302,7 +341,39 @@ rules:
           - {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_HOST, value: ledger}, {name: LEDGER_PORT, value: "8080"}]}]}}}
         run_for: 4m
         expect: {says: offers 80}
+      - misses: a workload's own address
+        given: [*api, *service, {on: Pod/shop/ledger-1, set: {spec: {containers: [{name: app, env: [{name: ROOT_URL, value: "http://ledger:8080"}]}]}}}]
+        run_for: 4m
+        expect: {incidents: 0}
       - misses: a headless Service passes any port
         given: [*api, {<<: *service, set: {spec: {clusterIP: None, ports: [{port: 8080}]}}}, *caller]
         snapshot: true
+        expect: {incidents: 0}
+
+  - <<: *address
+    name: dependency.wrong-port/lone
+    role: hint
+    vague: false
+    when:
+      - {from: analysis, analysis: env-address, reason: lone-port}
+    last_words: true
+    explains:
+      - {signature: "dependency.unreachable*", via: workload}
+    title: "{variable} of {workload_kind} {namespace}/{workload} is {port}, a port that its Service does not have"
+    summary: "{variable} of {who} names the wrong port"
+    advice: |
+      Compare {variable} with the ports of the Service that it is for.
+      $ kubectl -n {namespace} get services
+    cases:
+      - fires: the driver's error names no address
+        given:
+          - *api
+          - *service
+          - &lone-port {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_PORT, value: "81"}]}]}}}
+          - {crash: "CommunicationsException: Communications link failure", repeat: 3}
+        snapshot: true
+        expect: {chain: [dependency.wrong-port, dependency.unreachable, workload.crash-loop]}
+      - misses: the workload is well
+        given: [*api, *service, *lone-port]
+        run_for: 4m
         expect: {incidents: 0}

@@ -544,6 +544,10 @@ rules:
 
   - <<: *mount
     name: storage.mount-failed/timed-out
+    when:
+      # The driver's own words, if there are any, say more than the kubelet's.
+      - {from: event, kind: Pod, reason: [FailedMount, FailedMapVolume], text: '" : (?<error>.+)'}
+      - {from: event, kind: Pod, reason: [FailedMount, FailedMapVolume]}
     vague: true
     text: *timeout
     settle: 2m

@@ -303,6 +303,33 @@ rules:
         given: [{crash: "fatal: listen tcp :80: bind: permission denied", repeat: 3}]
         run_for: 1m
 
+  - name: workload.port-conflict/spec
+    role: explanation
+    vague: true
+    when:
+      - {from: analysis, analysis: shared-port}
+    caused_by:
+      - {signature: [workload.port-conflict, workload.oom-killed], same: [container]}
+    title: "Two containers of {workload_kind} {namespace}/{workload} want the same port"
+    summary: "two containers of {who} declare one port"
+    advice: |
+      The containers of a pod share one network. Give {container} a port of its own.
+      $ kubectl -n {namespace} describe pod {pod}
+    cases:
+      - fires: the container that comes second says nothing
+        given:
+          - set: {spec: {containers: [{name: app, ports: [{containerPort: 80}]}, {name: proxy, ports: [{containerPort: 80}]}]}}
+          - &second-fails {container: proxy, crash: "", repeat: 4}
+          - &not-ready-yet {container: proxy, waiting: CrashLoopBackOff, at: 70s}
+        run_for: 1m
+      - misses: one is UDP
+        given:
+          - set: {spec: {containers: [{name: app, ports: [{containerPort: 80}]}, {name: proxy, ports: [{containerPort: 80, protocol: UDP}]}]}}
+          - *second-fails
+          - *not-ready-yet
+        run_for: 1m
+        expect: {cause: workload.crash-loop}
+
   - <<: *retries-exhausted
     name: workload.retries-exhausted
     when:
@@ -738,7 +765,8 @@ rules:
         given: [{state: ready}, {on: Deployment/shop/web, condition: Progressing, status: unknown, reason: DeploymentPaused}]
         run_for: 2m
 
-  - name: workload.error-logged
+  - &error-logged
+    name: workload.error-logged
     role: hint
     vague: true
     when:
@@ -748,7 +776,7 @@ rules:
     settle: 10m
     clears: {when: healthy}
     explains:
-      - {signature: workload.not-ready}
+      - {signature: [workload.not-ready, probe.failing/readiness]}
     title: "{workload_kind} {namespace}/{workload} fails, and its log says why"
     summary: "an error in the log of {who}"
     advice: |
@@ -765,4 +793,45 @@ rules:
         expect: {evidence: app.pid}
       - misses: the same pod in the live stream
         given: [{on: Pod/shop/backfill, crash: "panic: no such table"}, {on: Pod/shop/backfill, state: failed}]
+        expect: {incidents: 0}
+
+  # The rules for crash loops leave out a Job that restarts its container in place.
+  - <<: *error-logged
+    name: workload.error-logged/job
+    where: [restarts > 0, workload_kind != "Deployment", workload_kind != "ReplicaSet", workload_kind != "StatefulSet", workload_kind != "DaemonSet", workload_kind != "Pod"]
+    cases:
+      - fires: it is still retrying, in a snapshot
+        given: [{set: *a-job}, &no-table {crash: "panic: no such table", repeat: 4}]
+        snapshot: true
+        run_for: 10s
+        expect: {evidence: no such table}
+      - misses: a Deployment's crash loop
+        given: [*no-table]
+        snapshot: true
+        run_for: 10s
+        expect: {cause: workload.crash-loop}
+
+  # Only a snapshot counts `repeats`, and only in a few logs that somebody chose.
+  - <<: *error-logged
+    name: workload.error-logged/serving
+    # A database's own log tells of its clients' mistakes.
+    except: '\[(?:Note|Warning)\]|(?:FATAL|ERROR):  '
+    defaults: {repeats: "1"}
+    where: [repeats > 1]
+    clears: {when: quiet, for: 1h}
+    explains: []
+    title: "{workload_kind} {namespace}/{workload} runs, and keeps logging an error"
+    cases:
+      - fires: a ready pod whose log ends on it, in a snapshot
+        given: [&refused {log: ERROR the ledger rejected the batch, repeat: 3}]
+        snapshot: true
+        run_for: 10s
+        expect: {evidence: rejected the batch}
+      - misses: it was logged once
+        given: [{<<: *refused, repeat: 1}]
+        snapshot: true
+        run_for: 10s
+        expect: {incidents: 0}
+      - misses: the live stream
+        given: [*refused]
         expect: {incidents: 0}

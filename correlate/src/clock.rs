@@ -22,6 +22,10 @@ const PLAUSIBLE: Range<Timestamp> =
 const LEAP_AHEAD: Duration = minutes(5);
 /// Further than a source goes back when it repeats itself.
 const LEAP_BACK: Duration = minutes(24 * 60);
+/// A source that is further behind is not simply waited for.
+const LAG: Duration = minutes(1);
+/// Repeated and late records come in a burst, or among current ones. Only a clock that was set back lags this long.
+const LAGGING_TICKS: u32 = 5;
 /// How long after it was written a record may still arrive. An absence is believed only after this.
 pub(crate) const LATENESS: Duration = seconds(35);
 const TOLERATED_LEAD: Duration = seconds(15);
@@ -39,6 +43,16 @@ pub(crate) struct Clock {
     pub resumed: Option<Timestamp>,
     reviewed: Option<Timestamp>,
     swept: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lag: Option<Lag>,
+}
+
+/// For how long every record of the API source has been more than `LAG` behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Lag {
+    /// Each of these came after another such record.
+    ticks: u32,
+    heard_since_tick: bool,
 }
 
 impl Wire for Clock {
@@ -85,6 +99,7 @@ impl Clock {
 
     /// A record with a wrong time moves nothing, but still shows that its source is there.
     pub fn advance(&mut self, signal: &Signal) {
+        self.follow_lag(signal);
         let is_tick = signal.body == Body::Tick;
         if (is_tick && is_plausible(signal.at)) || (gives_time(signal) && self.leap(signal).is_none()) {
             self.now = self.now.max(Some(signal.at));
@@ -97,6 +112,26 @@ impl Clock {
             }
             (self.last_heard, self.missed) = (Some(now), 0);
         }
+    }
+
+    /// Goes back to the time of a source that stays behind while real time passes.
+    fn follow_lag(&mut self, signal: &Signal) {
+        if signal.body == Body::Tick {
+            if let Some(lag) = self.lag.as_mut().filter(|lag| lag.heard_since_tick) {
+                *lag = Lag { ticks: lag.ticks.saturating_add(1), heard_since_tick: false };
+            }
+        } else if gives_time(signal) && self.leap(signal).is_none() {
+            let lags = self.now.is_some_and(|now| now.past(signal.at) > LAG);
+            let ticks = self.lag.map_or(0, |lag| lag.ticks);
+            self.lag = lags.then_some(Lag { ticks, heard_since_tick: true });
+            if lags && ticks >= LAGGING_TICKS {
+                self.set(signal.at);
+            }
+        }
+    }
+
+    pub fn source_lags(&self) -> bool {
+        self.lag.is_some_and(|lag| lag.heard_since_tick)
     }
 
     pub fn leap(&self, signal: &Signal) -> Option<Leap> {
@@ -157,4 +192,31 @@ fn take_turn(last: &mut Option<Timestamp>, now: Option<Timestamp>, every: Durati
         *last = now;
     }
     due
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const AHEAD: i64 = 3 * 3600;
+
+    /// Where a clock at `AHEAD` stands after ten rounds of these heartbeats, each followed by a tick.
+    fn after(heartbeats: impl Fn(i64) -> Vec<i64>) -> i64 {
+        let at = |second: i64| Timestamp::from_second(1_800_000_000 + second).unwrap();
+        let mut clock = Clock::stopped_at(at(AHEAD));
+        for round in 0..10 {
+            for second in heartbeats(round) {
+                clock.advance(&Signal { cluster: "eu".into(), at: at(second), body: Body::Heartbeat });
+            }
+            clock.advance(&Signal { cluster: "eu".into(), at: clock.now.unwrap(), body: Body::Tick });
+        }
+        clock.now.unwrap().duration_since(at(0)).as_secs()
+    }
+
+    #[test]
+    fn a_corrected_clock_is_followed_but_not_repeats_or_a_deposed_leader() {
+        assert_eq!(after(|round| vec![round * 10]), 90);
+        assert_eq!(after(|round| if round % 9 == 0 { (0..1000).collect() } else { Vec::new() }), AHEAD);
+        assert_eq!(after(|round| vec![AHEAD + round * 10, round * 10]), AHEAD + 90);
+    }
 }

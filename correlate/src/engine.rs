@@ -162,6 +162,11 @@ impl Engine {
         self.clock.has_api()
     }
 
+    /// Whether the API source is far behind the clock. Only ticks can show that it stays so.
+    pub fn source_lags(&self) -> bool {
+        self.clock.source_lags()
+    }
+
     /// Whether an agent is overdue. Only ticks that go by without its heartbeat make it silent.
     pub fn awaits_an_agent(&self) -> bool {
         self.sources.awaits_an_agent(&self.clock, &self.graph)

@@ -22,7 +22,7 @@ impl Undated {
     pub fn release(&mut self, clock: &mut Clock, next: &Signal) -> Vec<Signal> {
         let is_tick = next.body == Body::Tick;
         if clock.now.is_none() {
-            if !gives_time(next) && !(is_tick && is_plausible(next.at)) {
+            if !(gives_time(next) || is_tick && is_plausible(next.at)) {
                 return Vec::new();
             }
             clock.set(next.at);

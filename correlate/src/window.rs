@@ -29,7 +29,7 @@ pub(crate) struct Window {
     /// The latest record that clears the fact.
     pub cleared: Option<Timestamp>,
     /// The record to show: the latest `when`, or `then` where the rule has one.
-    latest: Option<Observation>,
+    pub latest: Option<Observation>,
     sequel: Option<Observation>,
     /// The last completion that was reported.
     reported: Option<Timestamp>,

@@ -77,7 +77,6 @@ const POD_FAILURES: [(&str, &str); 8] = [
     ("RunContainerError", "Failed"),
     ("InvalidImageName", "InspectFailed"),
 ];
-const LONGEST_MESSAGE: usize = 4000;
 const SEARCHED_BYTES: usize = 1000;
 
 fn event(warning: bool, reason: &str, message: &str, about: Option<ObjectRef>) -> Value {
@@ -133,7 +132,7 @@ pub(crate) fn logged(line: &str) -> Option<Value> {
 /// The Event that goes with a kubelet's complaint about one pod.
 pub(crate) fn of_kubelet(line: &str) -> Option<Value> {
     if !line.contains("Error syncing pod") {
-        return of_volume(line);
+        return of_volume(line).or_else(|| of_sandbox(line));
     }
     let error = quoted_after(line, " err=").or_else(|| Some(line.split_once("skipping: ")?.1.to_owned()))?;
     let (code, reason) = POD_FAILURES.iter().find(|(code, _)| error.contains(&format!(" with {code}: ")))?;
@@ -150,8 +149,16 @@ pub(crate) fn of_kubelet(line: &str) -> Option<Value> {
     Some(event(true, reason, &message, pod))
 }
 
+fn of_sandbox(line: &str) -> Option<Value> {
+    let (_, rest) =
+        line.split_once("reatePodSandbox for pod").or_else(|| line.split_once("create sandbox for pod"))?;
+    let error = quoted_after(rest, " err=").or_else(|| Some(rest.split_once(" failed: ")?.1.to_owned()))?;
+    let pod = quoted_after(rest, " pod=").map(|path| named(kind::POD, &path)).or_else(|| pod_in(line));
+    Some(event(true, "FailedCreatePodSandBox", &format!("Failed to create pod sandbox: {error}"), pod))
+}
+
 fn of_volume(line: &str) -> Option<Value> {
-    let failed = line.find("Error: MountVolume.").map(|at| at + "Error: ".len());
+    let failed = line.find("MountVolume").filter(|&at| line[at..].contains(" failed for volume "));
     let unplanned = || line.find("Failed to add volume ").filter(|_| line.contains("desiredStateOfWorld"));
     let failure = unescape(&line[failed.or_else(unplanned).or_else(|| unread_source(line))?..], false);
     let mounting = between(&failure, ") pod \"", "\"").map(|name| ObjectRef::new(kind::POD, "", name));
@@ -162,14 +169,6 @@ fn of_volume(line: &str) -> Option<Value> {
 /// Where the kubelet says that it cannot read what a volume is made from.
 pub(crate) fn unread_source(line: &str) -> Option<usize> {
     ["] Couldn't get configMap ", "] Couldn't get secret "].iter().find_map(|it| Some(line.find(it)? + 2))
-}
-
-/// Whether `line` is more of the output of a mount that `message` quotes.
-pub(crate) fn continues(message: &str, line: &str) -> bool {
-    let labels = ["Mounting command:", "Mounting arguments:", "Output:"];
-    message.len() < LONGEST_MESSAGE
-        && (labels.iter().any(|label| line.trim_start().starts_with(label))
-            || (message.contains("Output:") && !crate::shape::is_record(line)))
 }
 
 fn named(kind: &str, path: &str) -> ObjectRef {

@@ -142,3 +142,23 @@ fn a_cluster_that_does_not_answer_is_an_error() {
         Workspace::new().with_kubeconfig().keelwatch("explain --kubeconfig kubeconfig").exits_with(1);
     assert!(printed.stdout.is_empty() && printed.stderr.contains("cannot read the cluster at"));
 }
+
+/// Each invented report is headed `=== what it shows | part of the decisive line`, or `| nothing` if it has healed.
+#[test]
+fn a_report_in_pieces_gives_one_cause_or_none() {
+    let mut wrong = Vec::new();
+    for report in include_str!("reports.txt").split("=== ").skip(1) {
+        let (heading, text) = report.split_once('\n').unwrap();
+        let (_, decisive) = heading.split_once(" | ").unwrap();
+        let found: Vec<_> = diagnose(text).into_iter().map(|it| it.cause.evidence[0].text.clone()).collect();
+        let is_right = match found.as_slice() {
+            [] => decisive == "nothing",
+            [only] => only.contains(decisive),
+            _ => false,
+        };
+        if !is_right {
+            wrong.push(format!("{heading}: {found:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

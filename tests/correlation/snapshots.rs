@@ -97,7 +97,7 @@ fn renamed(capture: &str) -> String {
     records.iter().map(Value::to_string).collect::<Vec<_>>().join("\n")
 }
 
-const COMMON_WORDS: [&str; 5] = ["node", "volume", "image", "storage", "webhook"];
+const COMMON_WORDS: [&str; 6] = ["node", "spread", "volume", "image", "storage", "webhook"];
 
 #[test]
 fn renaming_every_object_changes_no_signature() {

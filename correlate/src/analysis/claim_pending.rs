@@ -22,7 +22,7 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
         Some(asked) if asked > graph.entry(&object.id).map(|entry| entry.first_seen) => asked,
         Some(_) => object.created,
         // Pasted text need not show the pod that waits for it.
-        None if !graph.knows_all(kind::POD, &object.id.namespace) => object.created,
+        None if object.uid.is_none() && !graph.knows_all(kind::POD, &object.id.namespace) => object.created,
         None => return None,
     };
     let class = claim.class.as_deref().filter(|name| !name.is_empty());

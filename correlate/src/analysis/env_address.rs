@@ -1,16 +1,22 @@
 //! An address in a workload's environment that names no Service, or a port that its Service lacks.
 
+use std::collections::BTreeSet;
+
 use keelwatch_model::object::Call;
 use keelwatch_model::{Object, ObjectRef, kind};
 
 use super::Verdict;
 use super::resemblance::resembles;
-use crate::graph::Graph;
+use crate::graph::{Graph, selects};
 
 pub(super) fn run(graph: &Graph, pod: &Object) -> Vec<Verdict> {
     let judge = |(container, call): (&String, &Call)| {
-        let (reason, why) = fault(graph, pod, call)?;
-        let verdict = Verdict::new(reason, format!("{} is given {call}, {why}", graph.top(&pod.id)))
+        let ((reason, why), given) = if call.host.is_empty() {
+            (lone_port(graph, pod, call)?, format!("{}={}", call.variable, call.port?))
+        } else {
+            (fault(graph, pod, call)?, call.to_string())
+        };
+        let verdict = Verdict::new(reason, format!("{} is given {given}, {why}", graph.top(&pod.id)))
             .with("variable", &call.variable)
             .with("host", &call.host)
             .about(container);
@@ -23,18 +29,20 @@ pub(super) fn run(graph: &Graph, pod: &Object) -> Vec<Verdict> {
 fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, String)> {
     let home = &pod.id.namespace;
     if let Some(id) = graph.answering(&call.host, home) {
-        let service = graph.object(&id)?.service()?;
+        // Its own name may be there for links, or for peers that call its pods directly.
+        let service = graph
+            .object(&id)?
+            .service()
+            .filter(|it| it.selector.is_empty() || !selects(&it.selector, &pod.labels))?;
         let ports: Vec<String> = service.ports.iter().map(|port| port.number.to_string()).collect();
         return (!service.offers(call.port?)?)
             .then(|| ("port", format!("and {id} offers only {}", ports.join(", "))));
     }
-    let wanted = wanted_service(graph, &call.host, home)?;
-    let local = ObjectRef::new(kind::SERVICE, home, &wanted.name);
-    if !graph.is_absent(&wanted) {
-        return graph
-            .existing(&local)
-            .map(|_| ("absent", format!("which is not in the namespace of {local}")));
-    }
+    let Some(wanted) = wanted_service(graph, &call.host, home).filter(|wanted| graph.is_absent(wanted))
+    else {
+        let local = graph.existing(&ObjectRef::new(kind::SERVICE, home, call.host.split('.').next()?))?;
+        return Some(("elsewhere", format!("which does not lead to {}", local.id)));
+    };
     let missing = format!("and there is no {wanted}");
     if graph.entry(&wanted).is_some() {
         return Some(("no-service", format!("and {wanted} has been deleted")));
@@ -51,14 +59,40 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
     }
     // A workload's own Service resembles the names of all its helpers.
     let own = graph.top(&pod.id).name;
+    let offers = |it: &Object| it.service()?.offers(call.port?);
+    // A much longer name, such as an exporter's, is meant only if it has the port.
+    let could_serve = |it: &Object| offers(it).unwrap_or(it.id.name.len() <= wanted.name.len() + 2);
     let similar = neighbours()
-        .filter(|it| it.id.name != own && resembles(&it.id.name, &wanted.name))
+        .filter(|it| it.id.name != own && resembles(&it.id.name, &wanted.name) && could_serve(it))
         .min_by_key(|it| it.id.name.len().abs_diff(wanted.name.len()));
     let elsewhere = || graph.of_kind(kind::SERVICE, None).find(|it| it.id.name == wanted.name);
-    Some(match similar.or_else(elsewhere) {
+    let stem = call.variable.rsplit_once('_').map_or("", |(stem, _)| stem);
+    let by_variable = || {
+        let is_meant = |it: &&Object| it.id.name != own && resembles(&it.id.name, stem);
+        neighbours().filter(is_meant).find(|it| offers(it) == Some(true))
+    };
+    Some(match similar.or_else(elsewhere).or_else(by_variable) {
         Some(near) => ("near-miss", format!("{missing}; the nearest is {}", near.id)),
         None => ("absent", missing),
     })
+}
+
+/// `MYSQL_PORT` is taken to be for the Services with `mysql` in their name.
+fn lone_port(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, String)> {
+    let (port, word) = (call.port?, call.variable.rsplit('_').nth(1)?.to_lowercase());
+    let is_own = pod.containers().iter().flat_map(|it| &it.ports).any(|own| own.number == port);
+    let named = graph
+        .of_kind(kind::SERVICE, Some(&pod.id.namespace))
+        .filter(|it| it.id.name.split('-').any(|it| it == word));
+    // These words are in the names of Services of every sort.
+    let offered: BTreeSet<u16> = named
+        .filter(|_| !["service", "server", "app"].contains(&word.as_str()))
+        .filter_map(Object::service)
+        .flat_map(|service| service.ports.iter().map(|port| port.number))
+        .collect();
+    let ports: Vec<String> = offered.iter().map(u16::to_string).collect();
+    (!is_own && !offered.is_empty() && !offered.contains(&port))
+        .then(|| ("lone-port", format!("and the Services named for {word} offer only {}", ports.join(", "))))
 }
 
 /// `None` for a name that may well be outside the cluster.

@@ -11,6 +11,7 @@ pub(crate) mod quantity;
 mod resemblance;
 mod scaled_to_zero;
 mod service_fit;
+mod shared_port;
 mod stuck_deleting;
 mod unexamined_pod;
 mod unready_pod;
@@ -45,11 +46,14 @@ pub(crate) enum Analysis {
     /// A probe of a failing container that does not suit its port. The reason is `port` or `protocol`, and the
     /// fields are `probe` and `port`.
     MisaimedProbe,
+    /// A failing container that declares the same port as another in its pod.
+    SharedPort,
     /// A Service that does not fit its pods. The reason is `selector`, `port`, `one-port` (of several),
     /// `protocol`, or `no-pods` where nothing comes near. The field `meant` is the workload. Runs once a minute.
     ServiceFit,
     /// An address in a pod's environment. The reason is `near-miss`, `no-service` (its workload is there, or it
-    /// was deleted), `absent` or `port`. The fields are `variable`, `host` and `port`. Runs once a minute.
+    /// was deleted), `elsewhere` (a local Service's name under another domain), `absent`, `port` or `lone-port`
+    /// (whose host is not shown). The fields are `variable`, `host` and `port`. Runs once a minute.
     EnvAddress,
     /// A workload with a Service and no replicas. The reason is `called`, with the field `caller`, or `idle`.
     /// Runs once a minute.
@@ -86,7 +90,7 @@ impl Verdict {
 
 impl Analysis {
     /// Those that need look only at objects in trouble.
-    pub const OF_TROUBLE: [Self; 8] = [
+    pub const OF_TROUBLE: [Self; 9] = [
         Self::ClaimPending,
         Self::NoFittingVolume,
         Self::UnreadyPod,
@@ -95,6 +99,7 @@ impl Analysis {
         Self::DrainBlocked,
         Self::UnexaminedPod,
         Self::MisaimedProbe,
+        Self::SharedPort,
     ];
     /// Those that find faults in objects which look healthy, and so must go through them all.
     pub const SURVEYS: [Self; 4] = [Self::ServiceFit, Self::EnvAddress, Self::ScaledToZero, Self::FullQuota];
@@ -113,7 +118,8 @@ impl Analysis {
             Self::MissingPods => missing_pods::run(graph, object),
             Self::StuckDeleting => stuck_deleting::run(object, now),
             Self::DrainBlocked => drain_blocked::run(graph, object),
-            Self::UnexaminedPod => unexamined_pod::run(object),
+            Self::UnexaminedPod => unexamined_pod::run(graph, object),
+            Self::SharedPort => shared_port::run(object),
             Self::ServiceFit => service_fit::run(graph, object),
             Self::ScaledToZero => scaled_to_zero::run(graph, object),
             Self::MisaimedProbe => return misaimed_probe::run(object),
@@ -132,7 +138,11 @@ impl Analysis {
             Self::ServiceFit => &["meant"],
             Self::EnvAddress => &["variable", "host", "port"],
             Self::ScaledToZero => &["caller"],
-            Self::ClaimPending | Self::UnreadyPod | Self::MissingPods | Self::FullQuota => &[],
+            Self::ClaimPending
+            | Self::UnreadyPod
+            | Self::MissingPods
+            | Self::SharedPort
+            | Self::FullQuota => &[],
         }
     }
 }

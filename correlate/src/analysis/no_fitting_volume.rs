@@ -14,7 +14,14 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     if is_provisioned && claim.volume.is_none() {
         return None;
     }
-    let since = claim_pending::run(graph, object)?.since;
+    // Where its class is not shown it may be waiting for a pod, but a misfit is one all the same.
+    let is_class_unknown =
+        graph.class_of(&object.id).is_some_and(|it| graph.entry(&it).is_none() && !graph.is_absent(&it));
+    let since = match claim_pending::run(graph, object) {
+        Some(pending) => pending.since,
+        None if is_class_unknown && claim.phase == "Pending" && object.deleting.is_none() => object.created,
+        None => return None,
+    };
     let offered = graph.of_kind(kind::VOLUME, None).filter_map(|candidate| {
         let volume = candidate.volume()?;
         let same_class = volume.class.as_deref().unwrap_or("") == claim.class.as_deref().unwrap_or("");

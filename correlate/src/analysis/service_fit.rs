@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use keelwatch_model::object::{Container, Port, PortRef, Service};
-use keelwatch_model::{Labels, Object, kind};
+use keelwatch_model::{Labels, Object, ObjectRef, kind};
 
 use super::Verdict;
 use super::resemblance::resembles;
@@ -16,8 +16,9 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     if selected.is_empty() {
         return unmatched(graph, object, service);
     }
+    let shows_ports = |pod: &Object| !pod.partial || pod.containers().iter().any(|it| !it.ports.is_empty());
     let pods: Vec<&Object> =
-        selected.into_iter().filter(|it| !it.partial && graph.running_pod(&it.id).is_some()).collect();
+        selected.into_iter().filter(|it| shows_ports(it) && graph.running_pod(&it.id).is_some()).collect();
     // A headless Service forwards nothing, so its ports are only a label.
     if pods.is_empty() || service.ips.is_empty() {
         return None;
@@ -34,7 +35,9 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
 
 fn unmatched(graph: &Graph, object: &Object, service: &Service) -> Option<Verdict> {
     // Its workload has no pods at present, which is not the Service's fault.
-    if !graph.workloads_behind(&object.id).is_empty() {
+    let shows_labels = |pod: &ObjectRef| graph.running_pod(pod).is_some_and(|it| !it.labels.is_empty());
+    let is_idle = |it: &&Object| !it.partial || !graph.pods_of(&it.id).iter().any(shows_labels);
+    if graph.workloads_behind(&object.id).iter().any(is_idle) {
         return None;
     }
     let namespace = Some(object.id.namespace.as_str());

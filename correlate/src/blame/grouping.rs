@@ -67,6 +67,15 @@ fn tree(blame: &Blame<'_>, root: usize, members: Vec<usize>) -> Tree {
     let remembered = || suspect.fact.membership.as_ref()?.blamed.clone();
     let blamed = suspect.rule.blame.as_ref().and_then(|target| fields.target(target).or_else(remembered));
     let shared = suspect.rule.same_cause.as_ref().and_then(|text| text.exact(&|name| fields.get(name)));
+    // A row does not show its pod's owner, but a DaemonSet's or a Job's pods differ only in their suffix.
+    let siblings = || {
+        let (graph, pod) = (blame.scene.graph, &suspect.subject);
+        let is_row =
+            blame.scene.is_snapshot() && graph.object(pod).is_some_and(|it| it.partial && it.pod().is_some());
+        let (stem, _) = pod.name.rsplit_once('-').filter(|(_, suffix)| is_row && suffix.len() == 5)?;
+        Some(format!("{}/{stem}", pod.namespace))
+    };
+    let shared = shared.or_else(siblings);
     Tree {
         root,
         members,

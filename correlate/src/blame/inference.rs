@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use keelwatch_model::{EvidenceSource, ObjectRef, kind};
 
 use super::{Blame, Suspect, links};
-use crate::graph::{Address, Graph};
+use crate::graph::{Address, Graph, servers};
 use crate::rule::{Hop, Link, Role};
 
 /// The surest kind of guess comes first, and twice, since one can make another unambiguous.
@@ -41,6 +41,12 @@ pub(super) fn guess(blame: &Blame<'_>, basis: Basis) -> Vec<(usize, Vec<usize>)>
     {
         by_rule.entry(blame.suspects[at].rule_id).or_default().push(at);
     }
+    let crash_loop = blame.scene.catalogue.find("workload.crash-loop").map(|(id, _)| id);
+    let is_logged = |&at: &usize| {
+        let it = &blame.suspects[at];
+        it.rule.role() == Role::Hint && it.rule.vague && it.fact.evidence().source == EvidenceSource::Log
+    };
+    let logged: Vec<usize> = group_of.keys().copied().filter(is_logged).collect();
     let attach = |(&at, own): (&usize, &usize)| {
         let symptom = &blame.suspects[at];
         if blame.places[at].parent.is_some() || !symptom.is_alive() || symptom.rule.role() == Role::Effect {
@@ -53,7 +59,14 @@ pub(super) fn guess(blame: &Blame<'_>, basis: Basis) -> Vec<(usize, Vec<usize>)>
             let Some(gap) = Gap::of(blame, at, &route.link) else { continue };
             let reached =
                 by_rule.iter().filter(|(rule, _)| route.targets.contains(rule)).flat_map(|(_, all)| all);
-            found.extend(reached.copied().filter(|other| {
+            // Where no status is shown, an error in a log is all that tells of a crash loop.
+            let is_distant = basis != Basis::Objects
+                || !route.link.named.is_empty()
+                || route.link.via.last() == Some(&Hop::Provisioner);
+            let takes_logs = is_distant && crash_loop.is_some_and(|rule| route.targets.contains(&rule));
+            let logged =
+                logged.iter().filter(|&&it| takes_logs && blame.suspects[it].subject != symptom.subject);
+            found.extend(reached.chain(logged).copied().filter(|other| {
                 let cause = &blame.suspects[*other];
                 group_of[other] != *own
                     && cause.is_alive()
@@ -65,6 +78,9 @@ pub(super) fn guess(blame: &Blame<'_>, basis: Basis) -> Vec<(usize, Vec<usize>)>
         let is_told = |&it: &usize| !blame.suspects[it].fact.is_bare(&blame.fields(it));
         let told: BTreeSet<usize> = found.iter().filter(|it| is_told(it)).map(|it| group_of[it]).collect();
         found.retain(|it| told.is_empty() || told.contains(&group_of[it]));
+        if found.iter().any(|it| !logged.contains(it)) {
+            found.retain(|it| !logged.contains(it));
+        }
         (found.iter().map(|it| group_of[it]).collect::<BTreeSet<_>>().len() == 1).then_some((at, found))
     };
     group_of.iter().filter_map(attach).collect()
@@ -77,13 +93,15 @@ struct Gap<'a> {
     from: &'a ObjectRef,
     /// The in-cluster addresses that the symptom names and nothing is known to answer at.
     unanswered: Vec<Address>,
+    /// The servers whose client failed to connect, by its last words.
+    servers: Vec<&'static str>,
 }
 
 impl<'a> Gap<'a> {
     fn of(blame: &Blame<'a>, at: usize, link: &'a Link) -> Option<Self> {
         let (graph, symptom, fields) = (blame.scene.graph, &blame.suspects[at], blame.fields(at));
         let from = &symptom.key.object;
-        let mut unanswered = Vec::new();
+        let (mut unanswered, mut servers) = (Vec::new(), Vec::new());
         match Basis::of(link) {
             Basis::Address if !graph.knows_all(kind::SERVICE, &from.namespace) => {
                 let is_logged =
@@ -92,13 +110,17 @@ impl<'a> Gap<'a> {
                 unanswered.extend(
                     addresses.map(|(address, _)| address).filter(|it| may_be_a_service(it, is_logged)),
                 );
-                unanswered.first()?;
+                let words = fields.last_words().into_iter().flat_map(|words| &words.lines);
+                servers.extend(words.flat_map(|line| servers::unreachable_in(&line.text, from)));
+                if unanswered.is_empty() && servers.is_empty() {
+                    return None;
+                }
             }
             Basis::Dns if graph.cluster_dns().is_empty() => {}
             Basis::Objects if !link.via.is_empty() => {}
             _ => return None,
         }
-        Some(Self { graph, link, from, unanswered })
+        Some(Self { graph, link, from, unanswered, servers })
     }
 
     fn fits(&self, cause: &Suspect<'_>) -> bool {
@@ -108,10 +130,11 @@ impl<'a> Gap<'a> {
         let is_neighbour = from.namespace == to.namespace || to.is_unnamed() || from.is_unnamed();
         match (&self.link.via[..], to.kind.as_str()) {
             ([Hop::Address, ..], kind::POD) => {
-                self.unanswered.iter().any(|address| match address.host.parse::<IpAddr>() {
-                    Ok(_) => is_neighbour,
-                    Err(_) => address.host.split('.').next().is_some_and(|name| to.name.contains(name)),
-                })
+                is_neighbour && self.servers.iter().any(|name| to.name.contains(name))
+                    || self.unanswered.iter().any(|address| match address.host.parse::<IpAddr>() {
+                        Ok(_) => is_neighbour,
+                        Err(_) => address.host.split('.').next().is_some_and(|name| to.name.contains(name)),
+                    })
             }
             ([Hop::ClusterDns, ..], kind::POD) => {
                 ["coredns-", "kube-dns-", "dns-default-"].iter().any(|it| to.name.starts_with(it))
@@ -138,7 +161,10 @@ impl<'a> Gap<'a> {
                 let has_uid = graph.object(from).is_some_and(|object| object.uid.is_some());
                 to.is_unnamed() || (!has_uid && to.name.contains("-pvc-"))
             }
-            ([Hop::Provisioner], kind::POD) => to.is_unnamed(),
+            ([Hop::Provisioner], kind::POD) => {
+                let has = |word| to.name.contains(word);
+                to.is_unnamed() || is_sketchy(to) && (has("provisioner") || has("csi") && has("controller"))
+            }
             _ => false,
         }
     }

@@ -10,7 +10,8 @@ const MAX_LINES: usize = 12;
 
 static BANNER: Pattern = Pattern::new(r"^\s*APPLICATION FAILED TO START");
 /// Announces that the substance is on the next lines.
-static OPEN_ENDED: Pattern = Pattern::new(r":\s*$|validation errors? for \w+$|^terminate called after");
+static OPEN_ENDED: Pattern =
+    Pattern::new(r":\s*$|\] bootstrap checks failed$|validation errors? for \w+$|^terminate called after");
 /// Belongs to the message, but guesses too freely to be judged with it.
 static ASIDE: Pattern = Pattern::new(r"(?:^|\s)(?:DETAIL|HINT): ");
 static END: Pattern =

@@ -18,6 +18,8 @@ mod topic;
 mod trace;
 mod wording;
 
+pub(crate) use wording::concerns_network;
+
 /// What the end of a log says about why the run failed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reading {

@@ -8,7 +8,7 @@ static REASON: Pattern = Pattern::new(
     r"(?i)\b(?:refused|denied|forbidden|unauthori[sz]ed|not (?:permitted|allowed|authori[sz]ed|found|set|defined|supported|writable|a directory|valid)
       |no (?:such|space left|route to|kind is|matches for|module named)|(?:does not|doesn't) (?:exist|match)|in use|already exists|read-only file
       |(?:is|are) (?:required|missing|empty|a directory)|must (?:be|have|not|specify|provide|set)|missing|invalid|illegal|unknown|unrecogni[sz]ed|unsupported
-      |undefined|unbound variable|malformed|corrupt\w*|incompatible|mismatch|expired|unreachable|out of (?:memory|range|bounds)|too many|i/o (?:timeout|error)
+      |undefined|unbound variable|malformed|corrupt\w*|incompatible|mismatch|expired|unreachable|out of (?:memory|range|bounds)|(?:is|table|disk|queue) full|too (?:many|low|small|large|old)|i/o (?:timeout|error)
       |authentication failed|(?:exec format|syntax|parse|input/output) error|(?:cannot|can't|could not|couldn't|unable to) (?:find|import|allocate|resolve|translate|unmarshal|locate)
       |not known|name resolution|reset by peer|x509|wrong|bad|duplicate|nil pointer|segmentation fault|not provided|not specified|not empty)\b
       |OutOfMemory|NotFound|UnknownHost|AccessDenied|(?-i:\bE(?:CONN[A-Z]+|ACCES|NOENT|NOTFOUND|ADDRINUSE|PERM|ROFS|NOSPC|AI_AGAIN|TIMEDOUT)\b)",
@@ -29,7 +29,7 @@ static ACCESS_LOG: Pattern = Pattern::new(
 static CONSEQUENCE: Pattern = Pattern::new(
     r"(?i)timed out waiting|timeout (?:waiting|while waiting)|too many (?:errors|failures|attempts)
       |(?:leader ?election|leadership|lease) lost|lost (?:leader|lease|master)|(?:exit(?:ed)?|terminated) (?:with )?(?:status|code|error)
-      |see (?:above|previous|the logs?)|(?:previous|earlier|above) errors?|still could not|not (?:ready|healthy)|unhealthy
+      |see (?:above|previous|the logs?)|did not exit normally|(?:previous|earlier|above) errors?|still could not|not (?:ready|healthy)|unhealthy
       |error(?:s|\(s\)) (?:found|occurred) in|(?:retries|attempts) (?:exceeded|exhausted|reached)|(?:uncaught|unhandled) \w+\W*$",
 );
 /// A consequence as well, unless a detail follows.

@@ -82,17 +82,28 @@ impl LastWords {
     }
 }
 
-/// What the rules that take any decisive line make of the error that a unit's journal ends on.
-pub(crate) fn journal_error(catalogue: &Catalogue, origin: &LogOrigin, lines: &[LogLine]) -> Vec<Observation> {
+/// What the rules that take any decisive line make of the error that a log ends on, though no run has failed.
+pub(crate) fn last_error(catalogue: &Catalogue, origin: &LogOrigin, lines: &[LogLine]) -> Vec<Observation> {
     let texts: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
-    let (LogOrigin::Journal { unit, .. }, Some(reading)) = (origin, crash::read(&texts)) else { return Vec::new() };
-    let Some(line) = lines.get(reading.decisive.line) else { return Vec::new() };
-    let node = origin.object();
-    let mut probe = Probe::new(Source::Crash, &node, &reading.decisive.text, line.at);
-    if !unit.is_empty() {
-        probe.fields.insert("unit".to_owned(), unit.clone());
+    let Some(Excerpt { line, text }) = crash::read(&texts).map(|it| it.decisive) else { return Vec::new() };
+    let (Some(line), object) = (lines.get(line), origin.object()) else { return Vec::new() };
+    let mut probe = Probe::new(Source::Crash, &object, &text, line.at);
+    // Times, addresses and ids differ from one occurrence to the next.
+    let words = |text: &str| {
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '-');
+        words.filter(|word| word.chars().all(char::is_alphabetic)).collect::<String>()
+    };
+    let (gist, mut source) = (words(&line.text), EvidenceSource::Log);
+    let repeats = texts.iter().filter(|text| words(text) == gist).count();
+    probe.fields.insert("repeats".to_owned(), repeats.to_string());
+    match origin {
+        LogOrigin::Container(run) => probe.container = &run.container,
+        LogOrigin::Journal { unit, .. } => {
+            source = EvidenceSource::Journal;
+            probe.fields.extend((!unit.is_empty()).then(|| ("unit".to_owned(), unit.clone())));
+        }
     }
     let mut found = probe.observe(catalogue, |it| it.unclaimed);
-    found.iter_mut().for_each(|seen| seen.evidence.source = EvidenceSource::Journal);
+    found.iter_mut().for_each(|seen| seen.evidence.source = source);
     found
 }

@@ -10,7 +10,7 @@ use keelwatch_model::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) use last_words::{LastWords, journal_error};
+pub(crate) use last_words::{LastWords, last_error};
 pub(crate) use report::report;
 pub(crate) use status::{analyses, due_analyses, status};
 

@@ -1,7 +1,7 @@
 //! Observations from an object's status, and from analyses of it.
 
 use keelwatch_model::object::{Condition, Container, ContainerState, Termination};
-use keelwatch_model::{Object, Timestamp};
+use keelwatch_model::{Object, ObjectRef, Timestamp};
 
 use super::{Observation, Probe};
 use crate::analysis::Analysis;
@@ -117,7 +117,7 @@ fn of_waiting<'a>(
         container.last.as_ref().and_then(|ended| ended.finished).filter(|_| reason == "CrashLoopBackOff");
     let at = past_or_now(crashed, now);
     let unready = unready_since(object);
-    let shown = message.is_empty().then(|| format!("Container {} is waiting: {reason}", container.name));
+    let shown = message.is_empty().then(|| format!("{} is waiting: {reason}", spoken(container)));
     let since = unready.filter(|_| was.is_none()).unwrap_or(at);
     Some(Probe {
         container: &container.name,
@@ -138,8 +138,7 @@ fn of_failure<'a>(
     if was.and_then(Container::last_ended).is_some_and(|(_, known)| known == ended) {
         return None;
     }
-    let how =
-        format!("Container {} ended with {} (exit code {})", container.name, ended.reason, ended.exit_code);
+    let how = format!("{} ended with {} (exit code {})", spoken(container), ended.reason, ended.exit_code);
     Some(Probe {
         container: &container.name,
         reason: &ended.reason,
@@ -147,6 +146,15 @@ fn of_failure<'a>(
         fields: [("exit_code".to_owned(), ended.exit_code.to_string())].into(),
         ..Probe::of(Source::Terminated, object, &ended.message, past_or_now(ended.finished, now))
     })
+}
+
+/// A table of pods names no container.
+fn spoken(container: &Container) -> String {
+    if container.name.starts_with(ObjectRef::UNNAMED) {
+        "A container".into()
+    } else {
+        format!("Container {}", container.name)
+    }
 }
 
 fn past_or_now(at: Option<Timestamp>, now: Timestamp) -> Timestamp {

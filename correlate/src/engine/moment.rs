@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use keelwatch_model::{Body, FailedRun, LogOrigin, Object, ObjectRef, SavedLog, Snapshot, kind};
+use keelwatch_model::{
+    Body, EvidenceSource, FailedRun, LogOrigin, Object, ObjectRef, SavedLog, Snapshot, kind,
+};
 
 use super::Engine;
 use crate::blame::Blame;
@@ -49,13 +51,17 @@ impl Engine {
         engine
     }
 
-    /// Takes in the error that each journal ends on. Any journal has errors, so this is the last resort.
-    pub(crate) fn read_errors(&mut self, journals: &[SavedLog]) {
+    /// Takes in the error that the log of a ready pod or an ailing node ends on. It is the last resort.
+    pub(crate) fn read_errors(&mut self, logs: &[SavedLog]) {
         let Some(now) = self.clock.now else { return };
-        for log in journals {
-            if self.graph.health(&log.origin.object()) != Health::Healthy {
+        for log in logs {
+            let writer = log.origin.object();
+            let is_healthy = self.graph.health(&writer) == Health::Healthy;
+            let is_read = (self.facts.on(&writer))
+                .any(|(_, fact)| fact.is_active() && fact.evidence().source == EvidenceSource::Log);
+            if !is_read && is_healthy == matches!(log.origin, LogOrigin::Container(_)) {
                 let lines = &log.lines[log.lines.len().saturating_sub(LAST_LINES)..];
-                for seen in detect::journal_error(&self.catalogue, &log.origin, lines) {
+                for seen in detect::last_error(&self.catalogue, &log.origin, lines) {
                     self.facts.observe(scene!(self, now), seen);
                 }
             }

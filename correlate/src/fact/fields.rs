@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use keelwatch_model::object::Container;
-use keelwatch_model::{Object, ObjectRef, Timestamp, kind};
+use keelwatch_model::{EvidenceSource, Object, ObjectRef, Timestamp, kind};
 
 use super::Facts;
 use crate::detect::{LastWords, Observation, Repeats};
-use crate::graph::Address;
+use crate::graph::{Address, servers};
 use crate::rule::{Rule, Target};
 use crate::scene::Scene;
 use crate::time::Moment;
@@ -134,7 +134,17 @@ impl<'a> Fields<'a> {
         };
         let plausible =
             found.into_iter().map(resolve).filter(|(address, at)| address.port.is_some() || at.is_some());
-        captured.map(resolve).into_iter().chain(plausible).collect()
+        let named: Vec<_> = captured.map(resolve).into_iter().chain(plausible).collect();
+        if named.is_empty() { self.implied_address().map(resolve).into_iter().collect() } else { named }
+    }
+
+    /// A database driver's error may name no address at all.
+    fn implied_address(&self) -> Option<Address> {
+        let own = &self.seen.evidence;
+        let lines = self.last_words().map_or(std::slice::from_ref(own), |words| &words.lines);
+        let logged = lines.iter().filter(|line| line.source == EvidenceSource::Log);
+        let mut products = logged.flat_map(|line| servers::unreachable_in(&line.text, &line.object));
+        products.find_map(|product| self.scene.graph.address_of(product, &own.object))
     }
 
     /// The latest failed run behind a fact whose rule quotes it, or was read from it.

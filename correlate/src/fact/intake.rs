@@ -109,7 +109,8 @@ impl Facts {
         let waiting = waiting.filter(|(_, rule)| rule.without.is_some() && is_heard(rule));
         for (key, rule) in waiting.collect::<Vec<_>>() {
             let window = self.windows.get(&key).cloned().unwrap_or_default();
-            self.complete(scene, rule, key, window, Waived { count: false, wait: scene.is_snapshot() });
+            let count = window.latest.as_ref().is_some_and(|seen| seen.needs_no_count(scene, rule));
+            self.complete(scene, rule, key, window, Waived { count, wait: scene.is_snapshot() });
         }
         for seen in detect::due_analyses(scene).into_iter().chain(scene.silences()) {
             if !self.already_holds(scene, &seen) {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use keelwatch_model::EvidenceSource;
+use keelwatch_model::object::Container;
+use keelwatch_model::{EvidenceSource, Object, kind};
 
 use super::{Fact, Fields, Standing};
 use crate::detect::{Observation, Repeats};
@@ -13,6 +14,7 @@ use crate::time::{Moment, minutes};
 
 /// After a burst, a component repeats an event only once in five minutes.
 pub(crate) const STILL_RECURRING: Duration = minutes(6);
+const STARTING: Duration = minutes(1);
 
 impl Fact {
     pub fn is_proven(&self, fields: Fields<'_>, proof: Proof) -> bool {
@@ -27,8 +29,15 @@ impl Fact {
             }
         };
         let is_hearsay = self.is_only_hearsay(scene, rule) && health == Health::Healthy;
+        // Every pod is unready at first. One whose age is not shown is dated now.
+        let age = scene.now.past(self.since);
+        let is_starting = rule.role() == Role::Symptom
+            && self.evidence().source == EvidenceSource::Status
+            && self.seen.object.kind == kind::POD
+            && !age.is_zero()
+            && age < STARTING;
         match proof {
-            _ if !is_failing || rule.role() == Role::Context => false,
+            _ if !is_failing || is_starting || rule.role() == Role::Context => false,
             Proof::Any => {
                 !is_hearsay || (self.occurrences() > 2 && scene.now.past(self.last) <= STILL_RECURRING)
             }
@@ -45,9 +54,13 @@ impl Fact {
     pub fn is_bare(&self, fields: &Fields<'_>) -> bool {
         let (rule, evidence) = (fields.rule, self.evidence());
         let says_little = rule.role() == Role::Symptom || rule.vague || rule.last_words;
+        let says_more = |it: &Container| {
+            !it.image.is_empty() || it.last_ended().is_some_and(|(_, end)| end.reason == "OOMKilled")
+        };
+        let is_row = |object: &Object| object.partial && !object.containers().iter().any(says_more);
         says_little
             && evidence.source == EvidenceSource::Status
-            && fields.scene.graph.object(&evidence.object).is_some_and(|object| object.partial)
+            && fields.scene.graph.object(&evidence.object).is_some_and(is_row)
             && fields.last_words().is_none()
     }
 

@@ -108,8 +108,6 @@ impl Fact {
             match (rule.vague, place(&self.seen.rule)) {
                 (true, Some((false, _))) => false,
                 (false, Some((true, _))) => true,
-                // Pasted times are rounded, so of two records the one that stands later is the later.
-                _ if scene.is_snapshot() && seen.evidence.text != self.evidence().text => at >= self.last,
                 (_, holder) => at > self.last || (at == self.last && place(&seen.rule) < holder),
             }
         };

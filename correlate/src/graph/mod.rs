@@ -9,6 +9,7 @@ mod listing;
 mod placement;
 pub(crate) mod probes;
 mod relations;
+pub(crate) mod servers;
 mod wiring;
 
 use std::collections::BTreeSet;

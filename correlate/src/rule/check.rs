@@ -56,8 +56,7 @@ impl Rule {
     fn check_fields(&self) -> Result<(), Mistake> {
         let patterns =
             self.all_conditions().flat_map(|condition| condition.patterns()).chain(self.text.iter());
-        let mut known: BTreeSet<&str> =
-            patterns.flat_map(|pattern| pattern.names()).collect();
+        let mut known: BTreeSet<&str> = patterns.flat_map(|pattern| pattern.names()).collect();
         known.extend(BUILT_IN_FIELDS.iter().map(|(name, _)| *name));
         known.extend(self.defaults.keys().map(String::as_str));
         known.extend(

@@ -1,9 +1,12 @@
 //! Completes events that were pasted as bare messages, and drops warnings that a later event has answered.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use keelwatch_model::kind::{CLAIM, JOB, POD, REPLICA_SET, SERVICE};
-use keelwatch_model::{Event, ObjectRef, Snapshot};
+use keelwatch_model::{Event, EvidenceSource, Incident, ObjectRef, Snapshot, Timestamp};
+
+use crate::time::Moment;
 
 /// Words that only one kind of Kubernetes' events has, with that event's reason and its object's kind.
 const WORDING: [(&str, &str, &str); 25] = [
@@ -102,4 +105,22 @@ fn answers(sign: &Event, warning: &Event) -> bool {
     // A controller may create some of its pods in the moment that it is refused the rest.
     let is_later = sign.last > warning.last || sign.reason != "SuccessfulCreate";
     sign.object_uid == warning.object_uid && is_later && (has_started || PROGRESS.iter().any(is_listed))
+}
+
+/// Pasted times are rounded, so of an object's events at one time, each is made a nanosecond later than the last.
+pub(super) fn break_ties(snapshot: &mut Snapshot) {
+    let mut ties: BTreeMap<(ObjectRef, Timestamp), u64> = BTreeMap::new();
+    for event in &mut snapshot.events {
+        let earlier = ties.entry((event.object.clone(), event.last)).or_default();
+        event.last = event.last.plus(Duration::from_nanos(*earlier % 1000));
+        *earlier += 1;
+    }
+}
+
+/// Undoes [`break_ties`]. No event's own time is finer than a microsecond.
+pub(super) fn restore_times(incident: &mut Incident) {
+    for evidence in incident.cause.evidence.iter_mut().filter(|it| it.source == EvidenceSource::Event) {
+        let added = evidence.at.subsec_nanosecond().unsigned_abs() % 1000;
+        evidence.at = evidence.at.minus(Duration::from_nanos(added.into()));
+    }
 }

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use keelwatch_model::{Incident, LogOrigin, ObjectRef, SavedLog, Snapshot};
+use keelwatch_model::{Incident, ObjectRef, SavedLog, Snapshot};
 
 pub(crate) use containers::{Outcome, outcome_of};
 
@@ -35,6 +35,7 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
     let mut snapshot = snapshot.clone();
     events::name_reasons(&mut snapshot);
     subjects::add_mentioned(&mut snapshot, |id| !id.is_unnamed());
+    subjects::adopt_fragments(&mut snapshot);
     let shown = graph_of(&snapshot);
     let attached = subjects::attach_unnamed(&mut snapshot, &shown);
     bygones::drop_bygones(&mut snapshot, &shown);
@@ -42,12 +43,14 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
     containers::complete(&mut snapshot);
     events::drop_superseded(&mut snapshot);
     bygones::drop_teething(&mut snapshot, &shown);
-    let is_journal = |log: &&SavedLog| matches!(log.origin, LogOrigin::Journal { .. });
-    let journals: Vec<SavedLog> = snapshot.logs.iter().filter(is_journal).cloned().collect();
+    events::break_ties(&mut snapshot);
+    let chosen = chosen_logs(&snapshot);
     let mut engine = Engine::of_snapshot(catalogue, cluster, snapshot);
     let mut shown = choose(&mut engine);
-    if !journals.is_empty() && shown.iter().all(|it| it.support < Support::Recorded) {
-        engine.read_errors(&journals);
+    let says_little =
+        |it: &Candidate| it.support < Support::Recorded || it.is_vague && it.support == Support::Failing;
+    if !chosen.is_empty() && shown.iter().all(says_little) {
+        engine.read_errors(&chosen);
         shown = choose(&mut engine);
     }
     let involved: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
@@ -57,10 +60,23 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
         let is_inferred =
             incident.decisive().is_some_and(|it| attached.contains(&(it.object.clone(), it.source)));
         incident.chain.iter_mut().take(1).for_each(|cause| cause.inferred |= is_inferred);
+        events::restore_times(&mut incident);
         diagnosis.incidents.push(incident);
         diagnosis.rules.extend(rules);
     }
     diagnosis
+}
+
+/// The logs of a text so short that somebody picked each for what it says. A whole cluster's always hold errors.
+fn chosen_logs(snapshot: &Snapshot) -> Vec<SavedLog> {
+    const MOST_LOGS: usize = 6;
+    const MOST_OBJECTS: usize = 10;
+    let described = snapshot.objects.iter().filter(|it| !it.partial).count();
+    if snapshot.logs.len() <= MOST_LOGS && described <= MOST_OBJECTS {
+        snapshot.logs.clone()
+    } else {
+        Vec::new()
+    }
 }
 
 pub(crate) fn graph_of(snapshot: &Snapshot) -> Graph {
@@ -83,5 +99,13 @@ fn choose(engine: &mut Engine) -> Vec<Candidate> {
         shown.extend(rest);
     }
     shown.sort_by_key(|it| Reverse(it.importance));
+    // Pieces of text that name nothing are likelier to be more of the same trouble than another.
+    let mut signatures = BTreeSet::new();
+    shown.retain(|it| {
+        let cause = &it.incident.cause;
+        let is_first = signatures.is_empty();
+        let adds = signatures.insert(cause.signature.clone()) && it.support == Support::Failing;
+        is_first || adds || !cause.object.is_unnamed()
+    });
     shown
 }

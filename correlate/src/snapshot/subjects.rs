@@ -75,6 +75,37 @@ pub(super) fn attach_unnamed(
     attached
 }
 
+/// Joins a piece of a description that lost its name to the only failing row that it could describe.
+pub(super) fn adopt_fragments(snapshot: &mut Snapshot) {
+    let is_fragment = |it: &Object| it.id.is_unnamed() && !it.containers().is_empty();
+    let Some(at) = snapshot.objects.iter().position(is_fragment) else { return };
+    let graph = super::graph_of(snapshot);
+    let is_failing_row = |it: &&Object| {
+        it.pod().is_some() && it.partial && !it.id.is_unnamed() && graph.health(&it.id) == Health::Unhealthy
+    };
+    let rows: Vec<&ObjectRef> = graph.all().filter(is_failing_row).map(|it| &it.id).collect();
+    let Some(&row) = rows.first().filter(|first| rows.iter().all(|it| graph.top(it) == graph.top(first)))
+    else {
+        return;
+    };
+    if graph.health(&snapshot.objects[at].id) == Health::Healthy {
+        return;
+    }
+    let fragment = snapshot.objects.remove(at);
+    if let Some(Object { detail: Detail::Pod(pod), .. }) =
+        snapshot.objects.iter_mut().find(|it| it.id == *row)
+    {
+        let shown = fragment.containers();
+        match pod.containers.first_mut() {
+            Some(own) if shown.iter().all(|it| it.state == ContainerState::Unknown) => {
+                own.last = shown.iter().find_map(|it| it.last.clone()).or(own.last.take());
+            }
+            _ => pod.containers = shown.to_vec(),
+        }
+    }
+    snapshot.events.iter_mut().filter(|it| it.object == fragment.id).for_each(|it| it.object = row.clone());
+}
+
 fn could_report(object: &Object, event: &Event) -> bool {
     let Some(pod) = object.pod() else { return true };
     let waits_for = |what: &str| {

@@ -50,7 +50,9 @@ pub(super) fn calls(container: &Value, redactor: &Redactor) -> Vec<Call> {
     let mut found = Vec::new();
     for entry in variables {
         let (Some(name), Some(value)) = (entry["name"].as_str(), entry["value"].as_str()) else { continue };
-        let Some((host, port)) = address(name, value) else { continue };
+        let Some((host, port)) = address(name, value).or_else(|| lone_port(variables, name, value)) else {
+            continue;
+        };
         // The user's own patterns may cover a host name.
         if found.len() < MOST && redactor.redact(value).contains(host) {
             let port = port.or_else(|| port_beside(variables, name));
@@ -97,6 +99,18 @@ fn could_be_a_service(host: &str) -> bool {
         && host.bytes().all(is_name)
         && !["localhost", "true", "false", "none", "null", "auto", "default"].contains(&host)
         && (host.split('.').count() <= 2 || host.split('.').any(|label| label == "svc"))
+}
+
+/// A `DB_PORT` whose host comes from elsewhere, such as a Secret. The host is left empty.
+fn lone_port(variables: &[Value], name: &str, value: &str) -> Option<(&'static str, Option<u16>)> {
+    let stem = name.strip_suffix("_PORT")?;
+    let is_its_host = |entry: &Value| {
+        entry["value"].is_string()
+            && entry["name"].as_str().and_then(|it| it.strip_suffix("_HOST")) == Some(stem)
+    };
+    let port =
+        value.parse().ok().filter(|_| !variables.iter().any(is_its_host) && !names_credential(name))?;
+    Some(("", Some(port)))
 }
 
 /// `DB_PORT` for `DB_HOST`.

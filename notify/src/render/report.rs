@@ -50,7 +50,12 @@ pub fn inline(text: &str) -> String {
         let plain = word.chars().all(|c| c.is_alphanumeric() || ".,:;()/-'\"%→".contains(c))
             && !word.starts_with([':', '-'])
             && !["://", "www."].iter().any(|link| word.contains(link));
-        if plain { word.to_owned() } else { format!("{0} {word} {0}", ticks(word, 1)) }
+        let code = word.strip_suffix([',', '.', ';']).filter(|code| !code.is_empty()).unwrap_or(word);
+        if plain {
+            word.to_owned()
+        } else {
+            format!("{0} {code} {0}{1}", ticks(code, 1), &word[code.len()..])
+        }
     };
     text.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
 }

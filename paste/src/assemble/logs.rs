@@ -9,13 +9,16 @@ use super::Objects;
 use super::moment::Moment;
 use super::names::Names;
 use super::writers::Writers;
-use crate::logs::{Excerpt, Said, Writer};
+use crate::logs::{Excerpt, Pods, Said, Writer};
 use crate::places::LogPlace;
+use crate::shape::tells_of_trouble;
 
 /// How far apart lines with no time of their own are put.
 const UNDATED_STEP: SignedDuration = SignedDuration::from_millis(1);
 /// The least that sets two lines apart, since a time is part of a line's identity.
 const TICK: SignedDuration = SignedDuration::from_nanos(1);
+/// Room for a stack trace.
+const LAST_LINES: usize = 40;
 
 pub(super) struct Log {
     pub saved: SavedLog,
@@ -44,6 +47,14 @@ pub(super) fn assemble(
         .filter_map(|(_, it)| if let Writer::Unit { node, .. } = &it.writer { node.clone() } else { None })
         .collect();
     let mut writers = Writers::new(objects, names, &hosts);
+    // A row does not say which of its containers fails, so the one whose log ends badly is named first.
+    for (_, excerpt) in &excerpts {
+        let is_named =
+            matches!(excerpt.writer, Writer::Container { pods: Pods::Named(_), container: Some(_), .. });
+        if is_named && excerpt.lines.iter().rev().take(LAST_LINES).any(|line| tells_of_trouble(&line.text)) {
+            writers.resolve(&excerpt.writer);
+        }
+    }
     let mut drafts: BTreeMap<(LogOrigin, bool), Draft> = BTreeMap::new();
     for (file, excerpt) in excerpts {
         drafts.entry(writers.resolve(&excerpt.writer)).or_default().add(file, excerpt, moment.at);

@@ -15,6 +15,7 @@ mod values;
 
 pub use kinds::kind_named;
 pub use output::{Hint, Output, PARTIAL, Sighting, Verb};
+pub(crate) use time::age_in;
 pub use time::resolve_ages;
 
 /// Reads the output that begins at the first of `lines`, if any does. They should end before the next command.

@@ -101,18 +101,20 @@ fn holds_time(key: &str) -> bool {
     key.ends_with("Timestamp") || key.ends_with("Time") || key.ends_with("edAt")
 }
 
+/// The age that a sighting holds in place of a time.
+pub(crate) fn age_in(time: &Value) -> Option<SignedDuration> {
+    let seconds: u32 = time.as_str()?.strip_suffix(AGO)?.parse().ok()?;
+    Some(SignedDuration::from_secs(seconds.into()))
+}
+
 /// Turns the ages in a sighting into times, given when it was printed.
 pub fn resolve_ages(json: &mut Value, now: Timestamp) {
     match json {
         Value::Array(items) => items.iter_mut().for_each(|item| resolve_ages(item, now)),
         Value::Object(fields) => {
             for (key, value) in fields {
-                let age = value.as_str().filter(|_| holds_time(key)).and_then(|it| it.strip_suffix(AGO));
-                match age.and_then(|seconds| seconds.parse::<u32>().ok()) {
-                    Some(seconds) => {
-                        let then = now.checked_sub(SignedDuration::from_secs(seconds.into()));
-                        *value = then.map_or(When::Unknown, When::At).into();
-                    }
+                match age_in(value).filter(|_| holds_time(key)) {
+                    Some(age) => *value = now.checked_sub(age).map_or(When::Unknown, When::At).into(),
                     None => resolve_ages(value, now),
                 }
             }

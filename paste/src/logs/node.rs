@@ -73,9 +73,14 @@ pub(crate) fn unit_that_wrote(line: &str) -> Option<String> {
     let file = time::klog(line).and_then(|(_, rest)| rest.split_whitespace().nth(1));
     let program = if file.is_some_and(|file| KUBELET_FILES.iter().any(|start| file.starts_with(start)))
         || crate::hidden::unread_source(line).is_some()
-        || ["failed to run Kubelet", "PLEG is not healthy", "kubelet config file"]
-            .iter()
-            .any(|it| line.contains(it))
+        || [
+            "failed to run Kubelet",
+            "] operationExecutor.MountVolume ",
+            "PLEG is not healthy",
+            "kubelet config file",
+        ]
+        .iter()
+        .any(|it| line.contains(it))
     {
         "kubelet"
     } else if KUBEADM_STEPS.iter().any(|step| line.starts_with(step)) {

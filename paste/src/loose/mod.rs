@@ -171,9 +171,6 @@ impl<'a> Loose<'a> {
             self.event_is_open = true;
             return;
         }
-        if self.continue_event(line) {
-            return;
-        }
         let wanted = self.transcript.command != Command::Other || unit_that_wrote(text).is_some();
         if wanted && !container::is_complaint(text) {
             let set_apart = self.setting == Setting::Code
@@ -206,22 +203,6 @@ impl<'a> Loose<'a> {
             _ => return false,
         }
         true
-    }
-
-    /// Adds the line to the message of the Event just above it, if it is part of that.
-    fn continue_event(&mut self, line: &Line) -> bool {
-        let is_above = |seen: &&mut Seen| seen.lines.last().is_some_and(|it| it.number + 1 == line.number);
-        let Some(seen) = self.events.last_mut().filter(is_above) else { return false };
-        match seen.json.get_mut("message") {
-            Some(Value::String(message))
-                if !line.text.is_empty() && hidden::continues(message, &line.text) =>
-            {
-                message.extend(["\n", line.text.trim_start()]);
-                seen.lines.push(line.clone());
-                true
-            }
-            _ => false,
-        }
     }
 
     /// Gives the nameless lines to the node's program whose wording they have, or to an unknown container.

@@ -29,7 +29,10 @@ pub(super) fn panes(mut block: Block) -> Vec<Block> {
     let mut lines = block.lines.into_iter();
     for run in dividers.chunk_by(|one, next| one == next) {
         let mut left: Vec<_> = lines.by_ref().take(run.len()).collect();
-        if let Some(column) = run[0].filter(|_| run.len() >= SHORTEST_DIVIDER) {
+        // A frame's right edge divides nothing, and wide characters move it from line to line.
+        let divides =
+            |column: &usize| left.iter().any(|line| line.text.trim_end().chars().nth(column + 1).is_some());
+        if let Some(column) = run[0].filter(|_| run.len() >= SHORTEST_DIVIDER).filter(divides) {
             let right = left.iter_mut().map(|line| split(line, column)).collect();
             blocks.extend([std::mem::take(&mut whole), left, right].map(|lines| Block { lines, code }));
         } else {
@@ -53,8 +56,10 @@ fn is_drawn(c: char) -> bool {
 
 /// The column of the first bar that is not at the left edge. In a frame that is the right edge.
 fn divider(text: &str) -> Option<usize> {
-    let bars = text.chars().enumerate().skip(NARROWEST_PANE);
-    bars.filter(|_| !text.is_ascii()).find(|(_, c)| BARS.contains(c)).map(|(column, _)| column)
+    if text.is_ascii() {
+        return None;
+    }
+    text.chars().enumerate().skip(NARROWEST_PANE).find(|(_, c)| BARS.contains(c)).map(|(column, _)| column)
 }
 
 /// Leaves the left pane in `line`, and gives the right one.
