@@ -11,6 +11,7 @@
 bus:
   # Without Kafka, this file keeps open incidents and unsent messages across restarts.
   #state_file: state.db
+  #journal: false                    # true also keeps every signal and incident in that file, without bound
 
   # With brokers, `ingest`, `correlate` and `notify` can run as separate processes. Leave out state_file then.
   #kafka:
@@ -19,7 +20,7 @@ bus:
     #create_topics: true             # false if they are made beforehand
     #partitions: {logs: 6, signals: 3}
     #replication: 3                  # by default, the brokers'
-    #retention: {logs: 6h, signals: 3d, incidents: 7d, commands: 3d}
+    #retention: {logs: 6h, signals: 3d, incidents: 7d, commands: 3d, dead_letters: 3d}
     #compression: zstd
     #tls:                            # `tls: true` trusts the system's authorities
       #ca_file: kafka/ca.crt
@@ -45,9 +46,21 @@ ingest:
   #logs:
     #max_streams: 100                # containers whose logs are followed at once
   #node:                             # what `keelwatch ingest --node` reads
+    #name: node-1                    # by default $NODE_NAME, then the host name
+    #pod_logs: /var/log/pods
     #checkpoint_file: /var/lib/keelwatch/node.json
+    #backlog: 5m                     # how far back containers are read at the first start
+    #exclude_containers: [keelwatch, "keelwatch-*"]
     #budget: {lines_per_second: 5000, burst: 50000}   # of each container
-    #journal: {directory: /var/log/journal}
+    #journal:
+      #enabled: true
+      #command: journalctl
+      #directory: /var/log/journal   # by default, this machine's journal
+      #backlog: 2h
+      #exclude_units: [sshd.service]
+    #files:                          # a list replaces the default, which is these two
+      #- {path: /var/log/cloud-init.log, unit: cloud-init.service}
+      #- {path: /var/log/cloud-init-output.log, unit: cloud-final.service}
   #lease:                            # for several replicas, of which one ingests; needs deploy/lease-rbac.yaml
     #enabled: true
     #name: keelwatch-ingest

@@ -170,8 +170,6 @@ pub trait Desk: Send + Sync {
 pub trait Outlet: Send + Sync {
     /// The largest record, key included, in bytes.
     fn limit(&self) -> usize;
-    /// Queues the record, or returns `false` if there is no room.
-    fn offer(&self, record: &Outgoing) -> Result<bool, Error>;
     /// Waits for room, then queues the record. If cancelled, it has queued nothing.
     fn send<'a>(&'a self, record: &'a Outgoing) -> BoxFuture<'a, Result<(), Error>>;
     /// Waits until a crash can no longer lose what was sent before the call.

@@ -41,7 +41,7 @@ impl Publisher {
                 self.signals.send(&record.traced(&traceparent)).await?;
             }
             Record::Logs(batch) => {
-                for (_, record) in self.split(batch) {
+                for record in self.split(batch) {
                     self.logs.send(&record.traced(&traceparent)).await?;
                 }
             }
@@ -50,24 +50,8 @@ impl Publisher {
         Ok(())
     }
 
-    /// Queues logs without waiting. If the buffer is full, it returns the lines that were not queued, which
-    /// are the last of the batch.
-    pub fn try_publish_logs(&self, batch: LogBatch) -> Result<Option<LogBatch>, Error> {
-        let work = self.log_spans.send();
-        let traceparent = work.traceparent();
-        let mut parts = self.split(batch).into_iter();
-        while let Some((mut part, record)) = parts.next() {
-            if !self.logs.offer(&record.traced(&traceparent))? {
-                part.lines.extend(parts.flat_map(|(later, _)| later.lines));
-                return Ok(Some(part));
-            }
-        }
-        work.done();
-        Ok(None)
-    }
-
     /// Halves a batch until each part fits in a record.
-    fn split(&self, batch: LogBatch) -> Vec<(LogBatch, Outgoing)> {
+    fn split(&self, batch: LogBatch) -> Vec<Outgoing> {
         let (mut stack, mut parts, limit) = (vec![batch], Vec::new(), self.logs.limit());
         while let Some(mut batch) = stack.pop() {
             let key = batch.origin.key();
@@ -79,7 +63,7 @@ impl Publisher {
                 stack.push(LogBatch { cluster: batch.cluster.clone(), origin: batch.origin.clone(), lines });
                 stack.push(batch);
             } else {
-                parts.push((batch, record));
+                parts.push(record);
             }
         }
         parts

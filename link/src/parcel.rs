@@ -4,15 +4,19 @@ use std::mem::take;
 
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{Body, LogBatch, LogLine, LogOrigin, Loss, LossReason, Record, Signal, Timestamp};
+use keelwatch_model::{
+    Body, ContainerRun, LogBatch, LogLine, LogOrigin, Loss, LossReason, Record, Signal, Timestamp,
+};
 use serde::{Deserialize, Serialize};
 
 /// The most bytes that the endpoint reads of one request.
 pub const LARGEST_BODY: usize = 4 << 20;
 /// The most that a parcel's items weigh together. JSON makes at most six bytes of one, so it always fits.
 const HEAVIEST: usize = LARGEST_BODY / 8;
-/// In characters, of up to four bytes each. It is far above what an agent keeps of a line.
-const LONGEST_LINE: usize = HEAVIEST / 5;
+/// In characters. It is what an agent keeps of a line.
+const LONGEST_LINE: usize = 8192;
+/// In bytes.
+pub(crate) const LONGEST_NAME: usize = 253;
 /// What the keys, times and names around a text weigh.
 const LINE_WEIGHT: usize = 64;
 const ITEM_WEIGHT: usize = 256;
@@ -49,12 +53,37 @@ pub enum Item {
     },
 }
 
+impl Item {
+    fn origin_names(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Logs { origin, .. } | Self::Loss { origin: Some(origin), .. } => match origin {
+                LogOrigin::Container(ContainerRun { namespace, pod, uid, container, restart: _ }) => {
+                    [namespace, pod, container].into_iter().chain(uid.as_mut()).collect()
+                }
+                LogOrigin::Journal { node, unit } => vec![node, unit],
+            },
+            Self::AgentHeartbeat { .. } | Self::Loss { origin: None, .. } => Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn is_name(name: &str) -> bool {
+    name.len() <= LONGEST_NAME && !name.contains(char::is_control)
+}
+
 impl Parcel {
+    pub(crate) fn has_sound_origins(&mut self) -> bool {
+        self.items.iter_mut().flat_map(Item::origin_names).all(|name| is_name(name))
+    }
+
     pub fn into_records(self) -> Vec<Record> {
         let Self { cluster, node, items } = self;
         let signal = |at, body| Record::Signal(Signal { cluster: cluster.clone(), at, body });
         let record = |item| match item {
-            Item::Logs { origin, lines } => {
+            Item::Logs { origin, mut lines } => {
+                for line in lines.iter_mut().filter(|line| line.text.len() > LONGEST_LINE) {
+                    line.text = cut_middle(&line.text, LONGEST_LINE).into_owned();
+                }
                 Record::Logs(LogBatch { cluster: cluster.clone(), origin, lines })
             }
             Item::AgentHeartbeat { at } => signal(at, Body::AgentHeartbeat { node: node.clone() }),
@@ -95,7 +124,12 @@ struct Packer {
 
 impl Packer {
     /// `texts` is the weight of the item's lines.
-    fn add(&mut self, item: Item, texts: usize) {
+    fn add(&mut self, mut item: Item, texts: usize) {
+        // Any process can choose its name in the journal, and a refused parcel would be sent for ever.
+        for name in item.origin_names().into_iter().filter(|name| !is_name(name)) {
+            *name = name.replace(char::is_control, "\u{fffd}");
+            name.truncate(name.floor_char_boundary(LONGEST_NAME));
+        }
         let weight = ITEM_WEIGHT + texts;
         match self.parcels.last_mut().filter(|_| weight <= self.room) {
             Some(items) => items.push(item),

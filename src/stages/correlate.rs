@@ -150,6 +150,17 @@ mod tests {
         Signal { cluster: "eu".into(), at: Timestamp::from_second(1_700_000_000 + second).unwrap(), body }
     }
 
+    #[tokio::test(start_paused = true)]
+    async fn alerts_go_on_after_a_corrected_clock() {
+        let beats = |second| {
+            let error = if (30..60).contains(&second) { 3 * 3600 } else { 0 };
+            let beat = at(second + error, Body::Heartbeat);
+            if second < 240 { vec![beat, agent()] } else { vec![beat] }
+        };
+        let published = causes(&Bus::in_memory().unwrap(), 10, beats).await;
+        assert_eq!(published, ["Opened keelwatch.source-silent Agent node-1"]);
+    }
+
     /// From a node whose clock was never set.
     fn agent() -> Signal {
         Signal { at: Timestamp::UNIX_EPOCH, ..at(0, Body::AgentHeartbeat { node: "node-1".into() }) }

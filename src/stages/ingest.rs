@@ -3,14 +3,13 @@
 use std::sync::Once;
 use std::time::Duration;
 
-use keelwatch_bus::{Bus, Checkpoints, Error, Publisher};
-use keelwatch_ingest::{Lane, Policy, STOPS_WITHIN, Sink, SinkError, Source, Teams};
-use keelwatch_model::Record;
-use tokio::sync::{mpsc, watch};
+use keelwatch_bus::{Bus, Checkpoints, Control, Error, Publisher};
+use keelwatch_ingest::{Lane, Policy, STOPS_WITHIN, Sink, SinkError, Source};
+use keelwatch_model::{Command, Record};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub const GRACE: Duration = STOPS_WITHIN.saturating_add(Duration::from_millis(100));
-const COMMANDS_QUEUED: usize = 64;
 
 pub async fn run(
     mut sources: watch::Receiver<Source>,
@@ -18,50 +17,40 @@ pub async fn run(
     bus: Bus,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let control = bus.control()?;
-    let (commands, mut requested) = mpsc::channel(COMMANDS_QUEUED);
-    let teams = Teams { policy, commands };
     // A source with new settings takes over from the old one just as another replica would.
-    let watch = async move {
-        while !stop.is_cancelled() {
-            let source = sources.borrow_and_update().clone().serving(teams.clone());
-            let retire = stop.child_token();
-            let replaced = async {
-                if sources.changed().await.is_ok() {
-                    retire.cancel();
-                }
-                std::future::pending().await
-            };
-            tokio::select! {
-                outcome = source.deliver(|| BusSink::open(&bus), retire.clone()) => outcome?,
-                () = replaced => {}
+    while !stop.is_cancelled() {
+        let source = sources.borrow_and_update().clone().serving_through_sink(policy.clone());
+        let retire = stop.child_token();
+        let replaced = async {
+            if sources.changed().await.is_ok() {
+                retire.cancel();
             }
+            std::future::pending().await
+        };
+        tokio::select! {
+            outcome = source.deliver(|| BusSink::open(&bus), retire.clone()) => outcome?,
+            () = replaced => {}
         }
-        anyhow::Ok(())
-    };
-    let pass_on = async {
-        while let Some(command) = requested.recv().await {
-            // Teams decide how large these get, so a refusal must not stop everyone's alerts.
-            if let Err(error) = control.send(&command).await {
-                tracing::error!("a change to teams' subscriptions did not reach the notifier: {error}");
-            }
-        }
-        Ok(())
-    };
-    tokio::try_join!(watch, pass_on)?;
+    }
     Ok(())
 }
 
-/// It has a publisher of its own, whose buffers go with it.
+/// It has clients of its own, whose buffers go with it.
 struct BusSink {
     publisher: Publisher,
     checkpoints: Checkpoints,
+    control: Control,
     too_large: Once,
 }
 
 impl BusSink {
     fn open(bus: &Bus) -> Result<Self, SinkError> {
-        Ok(Self { publisher: bus.publisher()?, checkpoints: bus.checkpoints()?, too_large: Once::new() })
+        Ok(Self {
+            publisher: bus.publisher()?,
+            checkpoints: bus.checkpoints()?,
+            control: bus.control()?,
+            too_large: Once::new(),
+        })
     }
 }
 
@@ -76,6 +65,13 @@ impl Sink for BusSink {
             Lane::Logs => self.publisher.flush_logs().await?,
         }
         Ok(())
+    }
+
+    async fn command(&self, command: Command) {
+        // Teams decide how large these get, so a refusal must not stop everyone's alerts.
+        if let Err(error) = self.control.send(&command).await {
+            tracing::error!("a change to teams' subscriptions did not reach the notifier: {error}");
+        }
     }
 
     async fn load(&self, key: &str) -> Result<Option<Vec<u8>>, SinkError> {

@@ -12,6 +12,8 @@ use tokio::time::Instant;
 
 /// Well within the time that a silent replica keeps its partition.
 const TRUSTED_FOR: Duration = Duration::from_secs(2);
+/// The shortest pause in which a replica can be replaced: the default session timeout, less one heartbeat.
+const REPLACED_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Tenure {
@@ -21,10 +23,13 @@ pub struct Tenure {
 
 impl Tenure {
     /// A commit proves ownership as of its start, since the pause may have come just before its end. The second
-    /// slow one in a row is put down to the bus, or nothing would ever be sent over slow brokers.
+    /// slow one in a row is put down to the bus, or nothing would ever be sent over slow brokers, unless it
+    /// took long enough to hide a takeover.
     pub fn committed(&mut self, began: Instant) {
-        let is_slow = began.elapsed() > TRUSTED_FOR / 2;
-        self.proven = Some(if is_slow && self.last_was_slow { Instant::now() } else { began });
+        let ended = Instant::now();
+        let is_slow = ended - began > TRUSTED_FOR / 2;
+        let is_the_bus = is_slow && self.last_was_slow && ended - began < REPLACED_AFTER;
+        self.proven = Some(if is_the_bus { ended } else { began });
         self.last_was_slow = is_slow;
     }
 
@@ -65,9 +70,9 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_pause_inside_a_commit_proves_nothing_but_slow_brokers_do_not_stop_sending() {
         let mut tenure = Tenure::default();
-        for sends in [false, true, true] {
+        for (took, sends) in [(4, false), (4, true), (60, false), (6, false), (4, true)] {
             let began = Instant::now();
-            advance(Duration::from_secs(10)).await;
+            advance(Duration::from_secs(took)).await;
             tenure.committed(began);
             assert_eq!(sends_after(&tenure, 0).await, sends);
         }

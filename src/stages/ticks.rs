@@ -1,4 +1,5 @@
-//! When to write a tick: to move a clock that no API source moves, or to see whether an agent answers.
+//! When to write a tick: to move a clock that no API source moves, or to see whether an agent answers or a
+//! source catches up.
 //!
 //! The engine reads no clock. A tick goes through the correlator's own input, so that reprocessing the
 //! signals gives what running live gave.
@@ -24,12 +25,13 @@ pub struct Needs {
     now: Option<Timestamp>,
     has_api_source: bool,
     awaits_an_agent: bool,
+    source_lags: bool,
 }
 
 impl Needs {
     pub fn of(engine: &Engine) -> Self {
         let (has_api_source, awaits_an_agent) = (engine.has_api_source(), engine.awaits_an_agent());
-        Self { now: engine.now(), has_api_source, awaits_an_agent }
+        Self { now: engine.now(), has_api_source, awaits_an_agent, source_lags: engine.source_lags() }
     }
 }
 
@@ -66,7 +68,7 @@ impl Ticks {
         let elapsed = pace.moved.elapsed();
         if needs.has_api_source && !pace.by_tick {
             if elapsed < SILENT_AFTER {
-                let at = needs.now.filter(|_| needs.awaits_an_agent)?;
+                let at = needs.now.filter(|_| needs.awaits_an_agent || needs.source_lags)?;
                 pace.last_tick = Instant::now();
                 return Some(at);
             }
@@ -91,7 +93,8 @@ mod tests {
 
     const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
     const WALL: Timestamp = Timestamp::constant(1_800_005_000, 0);
-    const WATCHED: Needs = Needs { now: Some(NOW), has_api_source: true, awaits_an_agent: false };
+    const WATCHED: Needs =
+        Needs { now: Some(NOW), has_api_source: true, awaits_an_agent: false, source_lags: false };
 
     fn signal(cluster: &str, body: Body) -> Signal {
         Signal { cluster: cluster.into(), at: NOW, body }
@@ -155,7 +158,8 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn with_only_agents_the_clock_starts_at_our_time_and_catches_up_with_it() {
         let mut ticks = Ticks::default();
-        let unstarted = Needs { now: None, has_api_source: false, awaits_an_agent: false };
+        let unstarted =
+            Needs { now: None, has_api_source: false, awaits_an_agent: false, source_lags: false };
         assert_eq!(after(&mut ticks, 0, unstarted).await, None);
         assert_eq!(after(&mut ticks, 10, unstarted).await, Some(5000));
         assert_eq!(after(&mut ticks, 10, Needs { now: Some(NOW), ..unstarted }).await, Some(5000));

@@ -78,14 +78,6 @@ impl Outlet for Queue {
         usize::MAX
     }
 
-    fn offer(&self, record: &Outgoing) -> Result<bool, Error> {
-        let has_room = self.log.borrow().unread_bytes < ROOM;
-        if has_room {
-            self.push(record);
-        }
-        Ok(has_room)
-    }
-
     fn send<'a>(&'a self, record: &'a Outgoing) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
             self.until(|log| log.unread_bytes < ROOM).await;

@@ -20,6 +20,7 @@ use tokio_util::task::TaskTracker;
 
 use super::config::Config;
 use super::health::Health;
+use super::probe::Uncommitted;
 use crate::Error;
 use crate::backend::{Stage, Topic};
 use crate::settings::Kafka;
@@ -36,6 +37,7 @@ pub const DEAD_LETTERS: &str = "dead-letters";
 pub struct Clients {
     pub config: Config,
     pub health: Arc<Health>,
+    pub uncommitted: Arc<Uncommitted>,
     pub closed: CancellationToken,
     pub threads: TaskTracker,
     prefix: String,
@@ -48,6 +50,7 @@ impl Clients {
         Ok(Self {
             health: Arc::new(Health::new(settings.brokers.to_string(), config.secrets.clone())),
             config,
+            uncommitted: Arc::default(),
             closed: CancellationToken::new(),
             threads: TaskTracker::new(),
             prefix: settings.prefix.clone(),

@@ -140,13 +140,6 @@ impl Outlet for KafkaOutlet {
         self.clients.config.record_limit()
     }
 
-    fn offer(&self, record: &Outgoing) -> Result<bool, Error> {
-        if record.size() > self.limit() {
-            return self.offer_dead(&DeadLetter::oversized(&self.topic, record, self.limit()));
-        }
-        self.offer_to(None, record)
-    }
-
     fn send<'a>(&'a self, record: &'a Outgoing) -> BoxFuture<'a, Result<(), Error>> {
         Box::pin(async {
             if record.size() > self.limit() {

@@ -9,10 +9,11 @@ use tokio_util::sync::CancellationToken;
 use super::client::{POLL, backoff, pause};
 use super::group::Group;
 use super::partition::{Feed, KafkaPartition, Request};
+use super::probe::Attempt;
 use super::reader::Reader;
 use super::writer::Writer;
 use crate::Interrupted;
-use crate::backend::{Claim, Commit, Topic};
+use crate::backend::{Claim, Commit, Stage, Topic};
 
 /// A session that lasted this long was no repeat of the previous failure.
 const STEADY: Duration = Duration::from_secs(60);
@@ -39,9 +40,11 @@ impl Drop for Owner {
 impl Owner {
     pub fn run(self) {
         let mut pauses = backoff();
+        // It outlasts a session that fails, so that failing again and again is one outage.
+        let mut attempt = None;
         while !self.revoked.is_cancelled() {
             let began = Instant::now();
-            if let Err(Interrupted::Failed(error)) = self.session() {
+            if let Err(Interrupted::Failed(error)) = self.session(&mut attempt) {
                 let _ = self.group.claims.send(Err(error));
                 return;
             }
@@ -53,8 +56,15 @@ impl Owner {
         }
     }
 
+    fn begin(&self, attempt: &mut Option<Attempt>) {
+        if matches!(self.group.stage, Stage::Notifier) && attempt.is_none() {
+            *attempt = Some(self.group.clients.uncommitted.begin());
+        }
+    }
+
     /// Returns once the stage has dropped the session, or if none could be begun.
-    fn session(&self) -> Result<(), Interrupted> {
+    fn session(&self, attempt: &mut Option<Attempt>) -> Result<(), Interrupted> {
+        self.begin(attempt);
         let Self { group, partition, .. } = self;
         let ended = self.revoked.child_token();
         // First, or the old owner could still commit after we have read the state.
@@ -89,20 +99,29 @@ impl Owner {
             _end: ended.clone().drop_guard(),
         };
         let _ = group.claims.send(Ok((Claim { partition: Box::new(handle), restored }, ended.clone())));
-        self.serve(&mut writer, &requests, &ended);
+        self.serve(&mut writer, &requests, &ended, attempt);
         Ok(())
     }
 
-    fn serve(&self, writer: &mut Writer<'_>, requests: &Receiver<Request>, ended: &CancellationToken) {
+    fn serve(
+        &self,
+        writer: &mut Writer<'_>,
+        requests: &Receiver<Request>,
+        ended: &CancellationToken,
+        attempt: &mut Option<Attempt>,
+    ) {
         while !self.group.left.is_cancelled() {
             match requests.recv_timeout(POLL) {
                 Ok((commit, reply)) => {
+                    self.begin(attempt);
                     let outcome = writer.commit(&commit);
                     let failed = outcome.is_err();
                     let _ = reply.send(outcome);
                     if failed {
                         ended.cancel();
                         writer.abort();
+                    } else {
+                        *attempt = None;
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => writer.poll(),

@@ -68,10 +68,10 @@ async fn an_outage_loses_and_repeats_nothing_and_closing_during_one_returns() {
     soon(publisher.flush_logs()).await.unwrap();
     // Each line fills a record, and the buffer has room for one more.
     for _ in 0..99 {
-        assert_eq!(publisher.try_publish_logs(logs(["held".into()])).unwrap(), None);
+        soon(publisher.publish(Record::Logs(logs(["held".into()])))).await.unwrap();
     }
     let lines = ["a", "b", "c"].map(|letter| letter.repeat(600_000));
-    assert!(publisher.try_publish_logs(logs(lines.clone())).unwrap() == Some(logs(lines[1..].to_vec())));
+    assert!(timeout(A_WHILE, publisher.publish(Record::Logs(logs(lines)))).await.is_err());
     assert!(timeout(A_WHILE, scanner.commit(&[signal("eu", -1)])).await.is_err());
     until_logged(&["cannot reach Kafka at", &world.brokers]).await;
     // It cannot commit, and gives up once it can no longer be sure of its place in the group.

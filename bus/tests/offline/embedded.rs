@@ -19,12 +19,13 @@ async fn a_flood_of_logs_holds_its_publisher_back_and_leaves_room_for_signals() 
         timeout(AN_HOUR, publisher.publish(megabyte())).await.unwrap().unwrap();
     }
     assert!(timeout(AN_HOUR, publisher.publish(megabyte())).await.is_err());
-    assert_eq!(publisher.try_publish_logs(logs(["late".into()])).unwrap(), Some(logs(["late".into()])));
+    let late = || publisher.publish(Record::Logs(logs(["late".into()])));
+    assert!(timeout(AN_HOUR, late()).await.is_err());
     publish(&bus, [1]).await;
 
     let mut scanner = bus.scanner().unwrap();
     assert_eq!(scanner.next().await.unwrap().len(), 8);
-    assert_eq!(publisher.try_publish_logs(logs(["late".into()])).unwrap(), None);
+    timeout(AN_HOUR, late()).await.unwrap().unwrap();
     assert_eq!(scanner.next().await.unwrap(), [logs(["late".into()])]);
     timeout(AN_HOUR, publisher.publish(megabyte())).await.unwrap().unwrap();
 }

@@ -5,8 +5,9 @@
 
 use std::time::Duration;
 
+use keelwatch_model::Command;
 use keelwatch_model::wire::DecodeError;
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::mpsc::{self, Receiver, UnboundedReceiver};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -15,13 +16,14 @@ use super::fence::Fence;
 use super::lease::{Lease, LeaseError};
 use super::output::{Output, Parcel};
 use super::sink::{Lane, Sink, SinkError};
-use super::{Source, hub};
+use super::{Source, Teams, hub};
 
 /// How long a stop waits for the bus to take what is queued, and then for the Lease to be given up.
 const DRAIN: Duration = Duration::from_millis(1600);
 const RELEASE: Duration = Duration::from_millis(800);
 /// The longest that [`Source::deliver`] goes on after it is cancelled, whatever hangs.
 pub const STOPS_WITHIN: Duration = DRAIN.saturating_add(RELEASE);
+const COMMANDS_QUEUED: usize = 64;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DeliveryError {
@@ -55,7 +57,7 @@ pub(super) async fn run<S: Sink>(
 
 /// One spell of work. Nothing of it outlives it, the sink's buffers included.
 async fn term<S: Sink>(
-    source: Source,
+    mut source: Source,
     open: &impl Fn() -> Result<S, SinkError>,
     fence: &Fence,
     stop: &CancellationToken,
@@ -65,13 +67,17 @@ async fn term<S: Sink>(
         return Ok(());
     };
     let (output, [signals, logs]) = Output::lanes();
+    let (commands, requested) = mpsc::channel(COMMANDS_QUEUED);
+    source.teams = source.policy.take().map(|policy| Teams { policy, commands }).or(source.teams.take());
     let observe = async {
         // Only writing a capture can fail.
         let _ = hub::run(source, output, None, progress, stop.clone()).await;
         Ok(())
     };
     let carry = |lane, parcels| carry(&sink, fence, lane, checkpoint::key(&cluster, lane), parcels);
-    let work = async { tokio::try_join!(observe, carry(Lane::Signals, signals), carry(Lane::Logs, logs)) };
+    let commands = pass_on(&sink, fence, requested);
+    let work =
+        async { tokio::try_join!(observe, carry(Lane::Signals, signals), carry(Lane::Logs, logs), commands) };
     let overdue = async {
         stop.cancelled().await;
         tokio::time::sleep(DRAIN).await;
@@ -81,6 +87,14 @@ async fn term<S: Sink>(
         () = overdue => {
             tracing::warn!("the bus did not take ingest's last records; they will be read again from the checkpoint");
         }
+    }
+    Ok(())
+}
+
+/// A deposed leader's list of subscriptions would undo its successor's.
+async fn pass_on(sink: &impl Sink, fence: &Fence, mut commands: Receiver<Command>) -> Result<(), SinkError> {
+    while let Some(command) = commands.recv().await {
+        fence.guard(sink.command(command)).await;
     }
     Ok(())
 }
@@ -112,4 +126,53 @@ async fn carry(
         Ok(())
     };
     tokio::try_join!(publish, save).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use keelwatch_model::{Record, Request, Timestamp};
+    use tokio::time::{Instant, sleep, timeout};
+
+    use super::*;
+
+    /// Takes two seconds over each command.
+    #[derive(Default)]
+    struct Slow(Mutex<Vec<String>>);
+
+    impl Sink for Slow {
+        async fn command(&self, command: Command) {
+            sleep(Duration::from_secs(2)).await;
+            self.0.lock().unwrap().push(command.by);
+        }
+
+        async fn publish(&self, _: Record) -> Result<(), SinkError> {
+            unreachable!()
+        }
+
+        async fn flush(&self, _: Lane) -> Result<(), SinkError> {
+            unreachable!()
+        }
+
+        async fn load(&self, _: &str) -> Result<Option<Vec<u8>>, SinkError> {
+            unreachable!()
+        }
+
+        async fn save(&self, _: &str, _: Vec<u8>) -> Result<(), SinkError> {
+            unreachable!()
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn commands_still_queued_at_the_end_of_a_term_are_not_passed_on() {
+        let (sink, (commands, requested)) = (Slow::default(), mpsc::channel(2));
+        for by in ["in time", "late"] {
+            let request = Request::AllSubscriptions { cluster: "eu".into(), subscriptions: Vec::new() };
+            commands.send(Command { at: Timestamp::now(), by: by.into(), request }).await.unwrap();
+        }
+        let fence = Fence::until(Instant::now() + Duration::from_secs(3));
+        let _ = timeout(Duration::from_secs(60), pass_on(&sink, &fence, requested)).await;
+        assert_eq!(*sink.0.lock().unwrap(), ["in time"]);
+    }
 }

@@ -26,6 +26,8 @@ use crate::tail::Tails;
 const QUEUE: usize = 64;
 const TICK: Duration = Duration::from_secs(1);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(5);
+/// A longer step back of the system clock is a correction, and waiting it out would stop all alerts.
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
 const TAILS_BUDGET: usize = 8 << 20;
 
 pub(super) enum Observation {
@@ -50,8 +52,8 @@ pub(super) enum Observation {
 pub(super) struct Followed {
     pub run: ContainerRun,
     pub lines: Vec<LogLine>,
-    /// Where the log goes on after them.
-    pub cursor: Cursor,
+    /// Where the log goes on after them, unless every line so far was misdated.
+    pub cursor: Option<Cursor>,
     pub place: Place,
 }
 
@@ -232,13 +234,32 @@ impl Hub {
         self.tails.with(&run, |followed| lines.iter().for_each(|line| _ = followed.tail.add(line.clone())));
         let origin = LogOrigin::Container(run.clone());
         self.output.logs(LogBatch { cluster: self.name.clone(), origin, lines }, place).await;
-        self.progress.logs.cursors.set(&run, cursor);
+        if let Some(cursor) = cursor {
+            self.progress.logs.cursors.set(&run, cursor);
+        }
         Ok(())
     }
 
-    /// Never steps back, whatever the system clock does.
     fn now(&mut self) -> Timestamp {
-        self.clock = self.clock.max(Timestamp::now());
+        self.clock = steadied(self.clock, Timestamp::now());
         self.clock
+    }
+}
+
+/// Stands still through a small step back of the system clock, and follows a large one.
+fn steadied(last: Timestamp, system: Timestamp) -> Timestamp {
+    if last.duration_since(system).unsigned_abs() > LONGEST_HOLD { system } else { last.max(system) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_corrected_clock_is_followed_and_a_small_step_back_is_not() {
+        let at = |second: i64| Timestamp::from_second(1_800_000_000 + second).unwrap();
+        for (system, stamped) in [(1, 1), (-60, 0), (-61, -61), (-10_800, -10_800), (10_800, 10_800)] {
+            assert_eq!(steadied(at(0), at(system)), at(stamped));
+        }
     }
 }

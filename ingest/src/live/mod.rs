@@ -50,6 +50,8 @@ pub struct Source {
     settings: Settings,
     wanted: Vec<Glob>,
     teams: Option<Teams>,
+    /// From which each term makes `teams` of its own.
+    policy: Option<tokio::sync::watch::Receiver<Option<Policy>>>,
     /// What the Lease calls this replica.
     identity: String,
 }
@@ -59,7 +61,15 @@ impl Source {
     /// are followed before any other.
     pub fn new(name: &str, cluster: Cluster, settings: &Settings, wanted: Vec<Glob>) -> Self {
         let identity = lease::new_identity(&cluster);
-        Self { name: name.to_owned(), cluster, settings: settings.clone(), wanted, teams: None, identity }
+        Self {
+            name: name.to_owned(),
+            cluster,
+            settings: settings.clone(),
+            wanted,
+            teams: None,
+            policy: None,
+            identity,
+        }
     }
 
     /// What records call the cluster.
@@ -75,6 +85,11 @@ impl Source {
     /// Also watches teams' subscriptions, and writes their status.
     pub fn serving(self, teams: Teams) -> Self {
         Self { teams: Some(teams), ..self }
+    }
+
+    /// The same for [`Source::deliver`]: the commands go to the sink, and only while this replica leads.
+    pub fn serving_through_sink(self, policy: tokio::sync::watch::Receiver<Option<Policy>>) -> Self {
+        Self { policy: Some(policy), ..self }
     }
 
     /// Publishes to a bus until it is cancelled, from where the last replica stopped, and only while it holds

@@ -1,6 +1,6 @@
 //! What the live source needs of a bus.
 
-use keelwatch_model::Record;
+use keelwatch_model::{Command, Record};
 
 pub type SinkError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -21,6 +21,9 @@ pub trait Sink: Send + Sync {
 
     /// Waits until the bus has accepted what was queued on `lane` before the call.
     fn flush(&self, lane: Lane) -> impl Future<Output = Result<(), SinkError>> + Send;
+
+    /// Passes a change to teams' subscriptions on to the notifier. A refusal is the sink's to report.
+    fn command(&self, command: Command) -> impl Future<Output = ()> + Send;
 
     /// What any replica last saved under `key`.
     fn load(&self, key: &str) -> impl Future<Output = Result<Option<Vec<u8>>, SinkError>> + Send;

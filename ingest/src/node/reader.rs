@@ -50,6 +50,8 @@ pub(super) struct Reader {
     restored: BTreeMap<String, Position>,
     /// Until the first look: before this, the lines of a container that the checkpoint lacks are history.
     history: Option<Timestamp>,
+    /// The time of the last checkpoint that passed over no log.
+    watched_until: Timestamp,
     journal: Option<Journal>,
     losses: Losses,
     store: Store,
@@ -88,6 +90,7 @@ impl Reader {
             waiting: VecDeque::new(),
             restored: saved.map(|saved| saved.containers.clone()).unwrap_or_default(),
             history: watched_until.checked_sub(settings.backlog.0).ok(),
+            watched_until,
             journal: settings
                 .journal
                 .enabled
@@ -188,7 +191,12 @@ impl Reader {
         !self.waiting.is_empty()
     }
 
-    fn checkpoint(&self) -> Checkpoint {
+    fn checkpoint(&mut self) -> Checkpoint {
+        // After a restart, only this time keeps the lines of a log with no position from being history.
+        let is_unread = |key: &Key| self.logs.get(key).is_some_and(|log| log.position().is_none());
+        if self.history.is_none() && !self.waiting.iter().any(is_unread) {
+            self.watched_until = Timestamp::now();
+        }
         let (mut containers, mut files) = (self.restored.clone(), BTreeMap::new());
         for (key, position) in self.logs.iter().filter_map(|(key, log)| Some((key, log.position()?))) {
             match key {
@@ -197,7 +205,7 @@ impl Reader {
             };
         }
         let journal = self.journal.as_ref().and_then(Journal::cursor);
-        Checkpoint { at: Timestamp::now(), containers, files, journal }
+        Checkpoint { at: self.watched_until, containers, files, journal }
     }
 
     fn signal(&self, body: Body) -> Record {
@@ -215,4 +223,30 @@ pub(super) fn is_due(last: &mut Option<Instant>, every: Duration, now: Instant) 
         *last = Some(now);
     }
     due
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_checkpoint_keeps_its_time_until_every_log_has_had_a_turn() {
+        let (folder, mut ingest) = (tempfile::tempdir().unwrap(), crate::Settings::default());
+        ingest.node.name = Some("node-1".into());
+        ingest.node.pod_logs = folder.path().join("pods");
+        ingest.node.checkpoint_file = folder.path().join("node.json");
+        ingest.node.journal.enabled = false;
+        ingest.node.files.clear();
+        let line = format!("{} stdout F {}\n", Timestamp::now(), "x ".repeat(500));
+        for pod in 0..2 * ROUND_BYTES / TURN_BYTES {
+            let container = ingest.node.pod_logs.join(format!("shop_api-{pod}_uid/app"));
+            std::fs::create_dir_all(&container).unwrap();
+            std::fs::write(container.join("0.log"), line.repeat(TURN_BYTES / line.len())).unwrap();
+        }
+        let mut reader = Reader::new("eu", &ingest).unwrap();
+        let started = reader.watched_until;
+        assert_eq!(reader.round(Instant::now(), true).checkpoint.unwrap().at, started);
+        while reader.round(Instant::now(), false).more {}
+        assert!(reader.round(Instant::now(), true).checkpoint.unwrap().at > started);
+    }
 }

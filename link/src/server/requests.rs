@@ -19,14 +19,13 @@ use tokio::time::{Instant, timeout};
 use super::Intake;
 use super::credentials::Credentials;
 use crate::PATH;
-use crate::parcel::{LARGEST_BODY, Parcel};
+use crate::parcel::{LARGEST_BODY, LONGEST_NAME, Parcel, is_name};
 
 /// How many bodies are in memory at once. Other requests wait, unread.
 const MOST_AT_ONCE: usize = 16;
 const BODY_DEADLINE: Duration = Duration::from_secs(30);
 /// A fleet with one mistake would otherwise fill the log.
 const WARN_EVERY: Duration = Duration::from_secs(60);
-const LONGEST_NODE_NAME: usize = 253;
 
 pub struct Desk {
     cluster: String,
@@ -48,8 +47,10 @@ enum Refusal {
     Incomplete,
     #[error(transparent)]
     Unreadable(#[from] DecodeError),
-    #[error("a node's name is 1 to {LONGEST_NODE_NAME} bytes on one line")]
+    #[error("a node's name is 1 to {LONGEST_NAME} bytes on one line")]
     NodeName,
+    #[error("each name in a log's origin is at most {LONGEST_NAME} bytes, with no control character")]
+    OriginName,
     #[error(
         "the agent's cluster is {theirs:?}, but this keelwatch serves {ours:?}; give both the same `cluster`"
     )]
@@ -63,7 +64,9 @@ impl Refusal {
         match self {
             Self::Token => StatusCode::UNAUTHORIZED,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Incomplete | Self::Unreadable(_) | Self::NodeName => StatusCode::BAD_REQUEST,
+            Self::Incomplete | Self::Unreadable(_) | Self::NodeName | Self::OriginName => {
+                StatusCode::BAD_REQUEST
+            }
             Self::OtherCluster { .. } => StatusCode::CONFLICT,
             Self::Bus(_) => StatusCode::SERVICE_UNAVAILABLE,
         }
@@ -94,12 +97,15 @@ impl Desk {
             return Err(Refusal::Token);
         }
         let _turn = self.turns.acquire().await;
-        let parcel = read(request.into_body()).await?;
+        let mut parcel = read(request.into_body()).await?;
         if parcel.cluster != self.cluster {
             return Err(Refusal::OtherCluster { theirs: parcel.cluster, ours: self.cluster.clone() });
         }
-        if !(1..=LONGEST_NODE_NAME).contains(&parcel.node.len()) || parcel.node.contains(char::is_control) {
+        if parcel.node.is_empty() || !is_name(&parcel.node) {
             return Err(Refusal::NodeName);
+        }
+        if !parcel.has_sound_origins() {
+            return Err(Refusal::OriginName);
         }
         self.intake.accept(parcel.into_records()).await.map_err(Refusal::Bus)
     }

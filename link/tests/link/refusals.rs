@@ -1,8 +1,8 @@
 //! What the endpoint does not take.
 
-use keelwatch_link::parcel::LARGEST_BODY;
+use keelwatch_link::parcel::{Item, LARGEST_BODY, Parcel};
 use keelwatch_link::{Client, Error};
-use keelwatch_model::Body;
+use keelwatch_model::{Body, LogLine, LogOrigin, Record, Timestamp, wire};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
@@ -104,4 +104,25 @@ async fn a_connection_that_says_nothing_is_closed() {
     let mut stream = TcpStream::connect(rig.url.replace("http://", "")).await.unwrap();
     let read = tokio::time::timeout(std::time::Duration::from_secs(3600), stream.read(&mut [0])).await;
     assert_eq!(read.unwrap().unwrap(), 0);
+}
+
+#[tokio::test]
+async fn origins_and_lines_are_bounded_and_an_odd_unit_does_not_stop_an_agent() {
+    let mut rig = Rig::start().await;
+    let origin = |unit: &str| LogOrigin::Journal { node: NODE.into(), unit: unit.into() };
+    let body = |unit: &str| {
+        let lines = vec![LogLine { at: Timestamp::UNIX_EPOCH, text: "x".repeat(9000) }];
+        let items = vec![Item::Logs { origin: origin(unit), lines }];
+        String::from_utf8(wire::encode(&Parcel { cluster: "prod-eu".into(), node: NODE.into(), items }))
+            .unwrap()
+    };
+    for unit in ["two\nlines".to_owned(), "é".repeat(127)] {
+        let (status, text) = post(&rig, Some(TOKEN), body(&unit)).await;
+        assert!(status == 400 && text.contains("a log's origin"), "{status} {text}");
+        rig.client().deliver(&[logs(origin(&unit), vec!["x".to_owned()])]).await.unwrap();
+        assert_eq!(rig.records().len(), 1);
+    }
+    assert_eq!(post(&rig, Some(TOKEN), body("kubelet.service")).await.0, 204);
+    let Some(Record::Logs(batch)) = rig.records().pop() else { panic!("no lines arrived") };
+    assert_eq!(batch.lines[0].text.chars().count(), 8192);
 }

@@ -56,6 +56,9 @@ impl Mode {
         let (outcomes, lanes) = (Outcome::all(&feed), check::lanes(&installation.receivers, &feed));
         let mut problems = Vec::from_iter(check::against_reprocessing(installation.name, committed)?);
         problems.extend(Outcome::differences(&outcomes, reference));
+        if faults.is_empty() {
+            problems.extend(check::false_alarms(&feed));
+        }
         for lane in &lanes {
             let unexcused = lane.unexcused(&faults).into_iter().map(|repeat| {
                 let (news, gap) = (&repeat.news, repeat.arrived - repeat.first_told);

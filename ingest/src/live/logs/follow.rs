@@ -11,7 +11,7 @@ use kube::api::LogParams;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::cursor::{Cursor, is_repeat};
+use super::cursor::{Cursor, is_misdated, is_repeat};
 use super::reader::LogReader;
 use super::stream::{Latest, Orders};
 use crate::live::api::{CallError, Retry, STEADY};
@@ -172,6 +172,8 @@ impl Follower {
     }
 
     async fn stream(&mut self, previous: bool) -> Result<End, CallError> {
+        // One from a checkpoint, or from before our own clock was corrected.
+        self.cursor.take_if(|cursor| is_misdated(cursor.at));
         let backlog = (self.backlog + self.began.elapsed()).as_secs();
         let params = LogParams {
             previous,
@@ -207,7 +209,7 @@ impl Follower {
             };
             let Some(line) = line else { return Ok(End::Closed) };
             // A log that was quiet, and has nothing waiting either, was rotated after we had read it all.
-            if expected.take().is_some_and(|sent| line.at > sent.at)
+            if expected.take_if(|_| !is_misdated(line.at)).is_some_and(|sent| line.at > sent.at)
                 && (self.last_end != End::Quiet || opened.elapsed() < MOMENT)
             {
                 if !previous && self.is_another_run().await {
@@ -236,7 +238,7 @@ impl Follower {
     async fn look_for_rotation(&mut self) {
         self.waited = Duration::ZERO;
         let oldest = self.orders.stop.run_until_cancelled(self.reader.oldest(&self.run)).await.flatten();
-        if oldest.zip(*self.cursor).is_some_and(|(oldest, sent)| oldest > sent.at)
+        if oldest.zip(*self.cursor).is_some_and(|(oldest, sent)| oldest > sent.at && !is_misdated(oldest))
             && !self.is_another_run().await
         {
             self.reader.lost(&self.run, LossReason::Rotated, None).await;
@@ -252,17 +254,18 @@ impl Follower {
     async fn flush(&mut self) {
         self.batch_bytes = 0;
         let lines = std::mem::take(&mut self.batch);
-        let after = |before, line: &LogLine| Some(Cursor::after(before, self.run.restart, line.at));
-        let Some(cursor) = lines.iter().fold(*self.cursor, after).filter(|_| !lines.is_empty()) else {
+        if lines.is_empty() {
             return;
-        };
+        }
+        let after = |before, line: &LogLine| Cursor::after(before, self.run.restart, line.at);
+        let cursor = lines.iter().fold(*self.cursor, after);
         let asked = Instant::now();
         tokio::select! {
             biased;
             // Once some lines are unsent, the cursor must not pass them.
             place = self.reader.room.place(), if self.unsent.is_none() => {
                 self.waited += asked.elapsed();
-                *self.cursor = Some(cursor);
+                *self.cursor = cursor;
                 let followed = Followed { run: self.run.clone(), lines, cursor, place };
                 self.reader.link.send(Observation::Lines(followed)).await;
             }

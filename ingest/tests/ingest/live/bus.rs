@@ -60,6 +60,10 @@ struct Connection {
 }
 
 impl Sink for Connection {
+    async fn command(&self, command: keelwatch_model::Command) {
+        panic!("no teams are served, yet {command:?} was sent");
+    }
+
     async fn publish(&self, record: Record) -> Result<(), SinkError> {
         let lane = if matches!(record, Record::Logs(_)) { Lane::Logs } else { Lane::Signals };
         let held = {

@@ -49,7 +49,9 @@ pub(super) fn webhook(requests: &[WebhookRequest], feed: &[&Incident]) -> Lane {
             wrong.push(format!("{:?} is not what was committed", news(&incident)));
         }
         let key = request.header("webhook-id");
-        if *keys.entry((incident.id.clone(), incident.revision)).or_insert(key) != key {
+        if key.is_none_or(|key| key.is_empty()) {
+            wrong.push(format!("{:?} has no webhook-id", news(&incident)));
+        } else if *keys.entry((incident.id.clone(), incident.revision)).or_insert(key) != key {
             wrong.push(format!("{:?} was repeated under another webhook-id", news(&incident)));
         }
         calls.push(Call { arrived: request.arrived, news: vec![news(&incident)], is_digest: false });

@@ -7,7 +7,7 @@ mod reprocess;
 #[cfg(test)]
 mod tests;
 
-use keelwatch_model::{Incident, wire};
+use keelwatch_model::{Change, Incident, wire};
 
 use crate::installation::Installation;
 pub use heard::lanes;
@@ -22,6 +22,12 @@ pub fn decode(incidents: &[Vec<u8>]) -> anyhow::Result<Vec<Incident>> {
 /// keelwatch's reports about itself are right to differ from those of an undisturbed run.
 pub fn is_about_keelwatch(incident: &Incident) -> bool {
     incident.cause.signature.starts_with("keelwatch.")
+}
+
+/// With no fault, keelwatch has nothing to report about itself.
+pub fn false_alarms(feed: &[Incident]) -> Vec<String> {
+    let own = feed.iter().filter(|it| it.change == Change::Opened && is_about_keelwatch(it));
+    own.map(|it| format!("{} opened on {} with no fault", it.cause.signature, it.cause.object)).collect()
 }
 
 /// Whether there is nothing left to wait for: enough incidents have ended, and every lane has heard so.

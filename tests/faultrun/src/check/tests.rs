@@ -10,7 +10,7 @@ use serde_json::json;
 use super::heard::{owed_to_people, read, slack, webhook};
 use super::lane::Lane;
 use super::reprocess::first_difference;
-use super::{Outcome, against_reprocessing};
+use super::{Outcome, against_reprocessing, false_alarms};
 use crate::faults::{Blow, Fault, Service, Target};
 use crate::installation::Committed;
 
@@ -27,7 +27,9 @@ fn life() -> [Incident; 3] {
 fn sent(start: Instant, changes: &[&Incident]) -> Lane {
     let requests = changes.iter().zip(0..).map(|(incident, nth)| WebhookRequest {
         arrived: start + Duration::from_secs(10 * nth),
-        headers: Default::default(),
+        headers: [("webhook-id".parse().unwrap(), incident.revision.to_string().parse().unwrap())]
+            .into_iter()
+            .collect(),
         body: wire::encode(*incident),
     });
     webhook(&requests.collect::<Vec<_>>(), &life().each_ref())
@@ -81,6 +83,17 @@ fn the_webhook_is_owed_every_change_in_order_and_as_committed() {
     assert_eq!(counts(&sent(start, &[&opened, &resolved, &escalated])), (1, 1, 0));
     assert_eq!(counts(&sent(start, &[&opened, &escalated, &altered])), (0, 1, 0));
     assert_eq!(counts(&sent(start, &[&opened, &escalated, &opened, &resolved])), (0, 0, 1));
+}
+
+#[test]
+fn a_missing_webhook_id_and_a_false_alarm_are_found() {
+    let [mut opened, ..] = life();
+    let bare =
+        WebhookRequest { arrived: Instant::now(), headers: Default::default(), body: wire::encode(&opened) };
+    assert_eq!(counts(&webhook(&[bare], &[&opened])), (0, 1, 0));
+    assert_eq!(false_alarms(&life()).len(), 0);
+    opened.cause.signature = "keelwatch.logs-dropped".into();
+    assert_eq!(false_alarms(&[opened]).len(), 1);
 }
 
 #[test]
