@@ -1,6 +1,6 @@
 //! The topics as another Kafka client sees them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use serde_json::Value;
@@ -23,4 +23,13 @@ pub fn topics(prefix: &str) -> BTreeMap<String, String> {
     names
         .filter_map(|name| Some((name.strip_prefix(prefix)?.strip_prefix('.')?.to_owned(), read(name))))
         .collect()
+}
+
+/// The value of each committed record.
+pub fn committed(topic: &str) -> Vec<String> {
+    kcat(&["-C", "-t", topic, "-e", "-q"]).lines().map(str::to_owned).collect()
+}
+
+pub fn partitions_in_use(topic: &str) -> BTreeSet<String> {
+    kcat(&["-C", "-t", topic, "-e", "-q", "-f", "%p\n"]).lines().map(str::to_owned).collect()
 }

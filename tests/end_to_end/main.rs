@@ -19,6 +19,7 @@ mod own_rule;
 mod process;
 mod receivers;
 mod restarts;
+mod scanners;
 mod subscriptions;
 mod traces;
 

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use rdkafka::Message;
-use rdkafka::consumer::BaseConsumer;
+use rdkafka::consumer::{BaseConsumer, ConsumerContext};
 use rdkafka::error::KafkaError;
 
-use super::client::{Clients, Context, POLL};
+use super::client::{Clients, POLL};
 use super::headers;
 use crate::Error;
 use crate::backend::{BATCH, Incoming};
@@ -23,7 +23,7 @@ pub struct Fetched {
 /// Waits briefly for a first record, and adds those that have already arrived.
 pub fn fetch(
     clients: &Clients,
-    consumer: &BaseConsumer<Context>,
+    consumer: &BaseConsumer<impl ConsumerContext>,
     topic: &str,
 ) -> Result<Option<Fetched>, Error> {
     let mut fetched = Fetched::default();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};
 use rdkafka::{Offset, TopicPartitionList};
 use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -14,6 +14,19 @@ use super::outlet::KafkaOutlet;
 use crate::Error;
 use crate::backend::{Incoming, Logs, Outlet, Positions, Topic};
 use crate::dead_letter::DeadLetter;
+
+/// Logs which partitions are this scanner's, whenever that changes.
+struct Share;
+
+impl ConsumerContext for Context<Share> {
+    fn post_rebalance(&self, consumer: &BaseConsumer<Self>, _: &Rebalance<'_>) {
+        let Ok(assignment) = consumer.assignment() else { return };
+        let mut partitions: Vec<_> =
+            assignment.elements().iter().map(|element| element.partition()).collect();
+        partitions.sort_unstable();
+        tracing::info!("scanning the logs in partitions {partitions:?}");
+    }
+}
 
 pub struct KafkaLogs {
     topic: String,
@@ -29,7 +42,7 @@ impl KafkaLogs {
         let mut config = clients.config.consumer(&clients.name("scanner"));
         // Commits, in the background and on leaving, only the offsets that `advance` has stored.
         config.set("enable.auto.commit", "true");
-        let consumer: BaseConsumer<Context> = clients.create(&config, ())?;
+        let consumer: BaseConsumer<Context<Share>> = clients.create(&config, Share)?;
         consumer.subscribe(&[&topic]).map_err(|error| clients.failed(format!("read {topic}"), error))?;
         let (fetched, batches) = mpsc::channel(1);
         let (done, positions) = mpsc::unbounded_channel();
@@ -78,7 +91,7 @@ impl Logs for KafkaLogs {
 struct Reader {
     clients: Arc<Clients>,
     topic: String,
-    consumer: BaseConsumer<Context>,
+    consumer: BaseConsumer<Context<Share>>,
     positions: mpsc::UnboundedReceiver<Positions>,
 }
 
