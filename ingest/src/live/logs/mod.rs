@@ -113,8 +113,10 @@ impl Logs {
     fn update(&mut self, pod: &Object, progress: &Progress, tasks: &mut JoinSet<()>) {
         let known = self.pods.remove(&pod.id).filter(|known| known.uid == pod.uid);
         let mut before = known.unwrap_or_default().containers;
-        let mut containers = Vec::new();
-        for container in pod.pod().into_iter().flat_map(|detail| &detail.containers) {
+        let current = pod.pod().map_or(&[][..], |detail| &detail.containers);
+        // Growing it would leave room for four, in every pod of the cluster.
+        let mut containers = Vec::with_capacity(current.len());
+        for container in current {
             let index = before.iter().position(|log| log.run.container == container.name);
             let (fetched, stream, position) = index
                 .map(|index| before.swap_remove(index))
