@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use keelwatch_settings::SettingsError;
 
-use crate::output;
+use crate::logging;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -20,7 +20,7 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        output::note(format_args!("error: {self}"));
+        logging::last_words(&self);
         ExitCode::from(match self {
             Self::Unusable(_) => 2,
             Self::Broken(_) => 1,
