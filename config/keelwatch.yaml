@@ -80,6 +80,11 @@ agents:
   #url: https://keelwatch.example.com:7420   # for the agents
   #ca_file: agents/ca.crt            # by default, the system's authorities
 
+# /healthz, /readyz and /metrics, in every service. They need no token, and show no incident's text.
+monitoring:
+  #enabled: true
+  #listen: 0.0.0.0:8441              # by default 127.0.0.1:8441, if that is free
+
 # The built-in rules are always loaded.
 rules:
   #paths: [my-rules/]                # rule files, or folders of them

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use keelwatch_correlate::{Catalogue, Engine};
 use keelwatch_model::{Incident, Signal, StateChange};
+use keelwatch_monitor::metrics::LIMIT_HITS;
 
 pub struct Engines {
     catalogue: Arc<Catalogue>,
@@ -56,10 +57,15 @@ impl Engines {
         self.by_cluster.iter().map(|(cluster, engine)| (cluster.as_str(), engine))
     }
 
-    /// Logs the limits that were reached since the last call.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Engine)> {
+        self.by_cluster.iter_mut().map(|(cluster, engine)| (cluster.as_str(), engine))
+    }
+
+    /// Logs and counts the limits that were reached since the last call.
     pub fn warn_of_limits(&mut self) {
         for (cluster, engine) in &mut self.by_cluster {
             for (limit, times) in engine.take_limit_hits() {
+                LIMIT_HITS.inc_by(times);
                 tracing::warn!(cluster, limit, times, "the correlator reached a limit, and may miss a fault");
             }
         }

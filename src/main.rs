@@ -17,13 +17,12 @@ mod telemetry;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::Parser;
 
 use commands::Cli;
 use failure::Failure;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(commands::arguments());
+    let cli = Cli::from_arguments();
     logging::start();
     run(cli).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use keelwatch_model::wire::{self, Wire};
 use keelwatch_model::{Signal, StateChange};
 
 use crate::dead_letter::DeadLetter;
-use crate::{Error, Interrupted};
+use crate::{Error, Interrupted, Lag};
 
 /// The most records in one batch of input.
 pub const BATCH: usize = 500;
@@ -149,6 +149,7 @@ pub trait Backend: Send + Sync {
     fn join(&self, stage: Stage) -> Result<Box<dyn Member>, Error>;
     fn desk(&self) -> Result<Arc<dyn Desk>, Error>;
     fn shelf(&self) -> Result<Arc<dyn Shelf>, Error>;
+    fn lag(&self) -> Vec<Lag>;
     fn close(&self) -> BoxFuture<'_, ()>;
 }
 

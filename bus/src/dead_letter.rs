@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use keelwatch_monitor::metrics::DEAD_LETTERS;
+
 use crate::backend::Outgoing;
 
 const VERSION: &str = "1";
@@ -19,19 +21,21 @@ pub struct DeadLetter {
 }
 
 impl DeadLetter {
-    /// A record that was read and cannot be used. This logs it.
+    /// A record that was read and cannot be used. This logs and counts it.
     pub fn skipped(topic: &str, (partition, offset): (i32, i64), reason: String, payload: Arc<[u8]>) -> Self {
         tracing::warn!("skipped {topic}, partition {partition}, offset {offset}: {reason}");
+        DEAD_LETTERS.inc();
         Self { topic: topic.into(), place: Some((partition, offset)), reason, payload }
     }
 
-    /// A record that cannot be written even when shortened. This logs it.
+    /// A record that cannot be written even when shortened. This logs and counts it.
     pub fn oversized(topic: &str, record: &Outgoing, limit: usize) -> Self {
         let reason = format!("a record of {} bytes is over the limit of {limit}", record.size());
         tracing::error!(
             "moved a record for {topic} to the dead letters: {reason}; raise the property message.max.bytes \
              and the topics' max.message.bytes"
         );
+        DEAD_LETTERS.inc();
         Self { topic: topic.into(), place: None, reason, payload: record.payload.as_slice().into() }
     }
 

@@ -59,6 +59,7 @@ mod embedded;
 mod error;
 mod input;
 mod kafka;
+mod lag;
 mod outage;
 mod publisher;
 mod scanner;
@@ -77,6 +78,7 @@ pub use control::Control;
 use embedded::Embedded;
 pub use embedded::Journal;
 pub use error::{Error, Interrupted};
+pub use lag::Lag;
 pub use outage::Outage;
 pub use publisher::Publisher;
 pub use scanner::Scanner;
@@ -159,6 +161,12 @@ impl Bus {
 
     pub fn control(&self) -> Result<Control, Error> {
         Ok(Control(self.backend.desk()?))
+    }
+
+    /// How far this process's stages are behind. It does not wait: with Kafka it gives what was measured in the
+    /// last few seconds, which only a bus from [`Bus::open_watched`] does.
+    pub fn lag(&self) -> Vec<Lag> {
+        self.backend.lag()
     }
 
     /// Leaves the consumer groups, so that other replicas take over at once. Drop the handles first.

@@ -63,6 +63,7 @@ macro_rules! scene {
     };
 }
 
+mod census;
 // After the macro, which it uses.
 mod moment;
 

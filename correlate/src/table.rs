@@ -15,6 +15,8 @@ pub(crate) trait Stored {
     fn restore(&mut self, key: &str, value: &[u8]) -> Result<bool, DecodeError>;
     /// The table's name and how often its limit has bitten since the last call.
     fn take_limit_hits(&mut self) -> (&'static str, u64);
+    /// The table's name and how many entries it has.
+    fn size(&self) -> (&'static str, usize);
 }
 
 pub(crate) struct Table<K, V> {
@@ -113,6 +115,10 @@ impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
 
     fn take_limit_hits(&mut self) -> (&'static str, u64) {
         (self.name, std::mem::take(&mut self.limit_hits))
+    }
+
+    fn size(&self) -> (&'static str, usize) {
+        (self.name, self.entries.len())
     }
 }
 

@@ -6,8 +6,13 @@ use super::options::ConfigOption;
 use crate::failure::Failure;
 use crate::stages::Stages;
 
+const EXAMPLES: &str = "\
+Examples:
+  keelwatch correlate --config keelwatch.yaml";
+
 /// One stage, over Kafka: scan logs and turn signals into incidents
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Correlate {
     #[command(flatten)]
     config: ConfigOption,

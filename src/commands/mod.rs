@@ -1,9 +1,11 @@
 //! The command line. Each command has a file, with its options and what it does.
 
 mod ack;
+mod completions;
 mod config;
 mod correlate;
 mod demo;
+pub mod examples;
 mod explain;
 mod failed;
 mod ingest;
@@ -19,16 +21,17 @@ mod send_test;
 mod shadow;
 mod silence;
 
-use clap::{Parser, Subcommand};
-
-pub use explain::arguments;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::failure::Failure;
 
 const AFTER_HELP: &str = "\
-Start with `keelwatch demo`, then `keelwatch run` on your current cluster.
+Examples:
+  keelwatch demo       see an alert, with no cluster
+  keelwatch explain    what is wrong in the current cluster now
+  keelwatch run        watch it, with alerts on the terminal
 
-Logs go to standard error; KEELWATCH_LOG=keelwatch=debug shows more.
+Logs go to standard error; KEELWATCH_LOG=keelwatch=debug shows more, and KEELWATCH_LOG_FORMAT=json gives JSON.
 Exit status: 0 whether or not incidents were found, 2 for unusable input or configuration, 1 for other failures.";
 
 /// One alert per root cause, from Kubernetes events, object status and logs
@@ -57,9 +60,20 @@ enum Command {
     Silence(silence::Silences),
     Failed(failed::Failed),
     Shadow(shadow::Shadow),
+    Completions(completions::Completions),
 }
 
 impl Cli {
+    pub fn definition() -> clap::Command {
+        examples::hand_down(Self::command(), "keelwatch")
+    }
+
+    /// Exits if the process's arguments are wrong, or ask for help.
+    pub fn from_arguments() -> Self {
+        let matches = Self::definition().get_matches_from(explain::arguments());
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub async fn run(self) -> Result<(), Failure> {
         match self.command {
             Command::Demo(command) => command.run(),
@@ -78,6 +92,7 @@ impl Cli {
             Command::Silence(command) => command.run().await,
             Command::Failed(command) => command.run().await,
             Command::Shadow(command) => command.run().await,
+            Command::Completions(command) => command.run(),
         }
     }
 }

@@ -6,8 +6,13 @@ use super::options::ConfigOption;
 use crate::failure::Failure;
 use crate::stages::Stages;
 
+const EXAMPLES: &str = "\
+Examples:
+  keelwatch notify --config keelwatch.yaml";
+
 /// One stage, over Kafka: send incidents to the receivers
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Notify {
     #[command(flatten)]
     config: ConfigOption,

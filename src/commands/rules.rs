@@ -18,7 +18,9 @@ const EXAMPLES: &str = "\
 Examples:
   keelwatch rules list 'storage.*'
   keelwatch rules show image.not-found
-  keelwatch rules test my-rules.yaml --verbose";
+  keelwatch rules test my-rules.yaml --verbose
+  keelwatch rules schema > rules.schema.json
+  keelwatch rules reference --config keelwatch.yaml > rules.md";
 
 /// List, show and test the rules
 #[derive(Args)]

@@ -8,8 +8,13 @@ use super::options::SourceOptions;
 use crate::failure::Failure;
 use crate::output::note;
 
+const EXAMPLES: &str = "\
+Examples:
+  keelwatch send-test oncall --config keelwatch.yaml";
+
 /// Open and resolve a test incident at one receiver; a pager will page
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct SendTest {
     /// A name under `notify.receivers`
     receiver: String,

@@ -6,8 +6,14 @@ use super::options::{ConfigOption, OutputOption};
 use super::remote::Remote;
 use crate::failure::Failure;
 
+const EXAMPLES: &str = "\
+Examples:
+  keelwatch shadow --config keelwatch.yaml
+  keelwatch shadow --config keelwatch.yaml --output json";
+
 /// Report what shadow mode would have sent, by signature and receiver
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Shadow {
     #[command(flatten)]
     output: OutputOption,

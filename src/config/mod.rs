@@ -31,6 +31,7 @@ pub struct Config {
     pub agents: keelwatch_link::Settings,
     pub rules: keelwatch_correlate::Settings,
     pub notify: keelwatch_notify::Settings,
+    pub monitoring: keelwatch_monitor::Settings,
     /// What messages call the file.
     #[serde(skip)]
     pub file: String,
@@ -108,7 +109,7 @@ impl Config {
     /// The keys and values alone, to compare with another version's.
     pub fn keys(&self) -> Value {
         let whole = |_| {
-            ["bus", "ingest", "agents", "rules", "notify"]
+            ["bus", "ingest", "agents", "rules", "notify", "monitoring"]
                 .map(|key| (key, &*self.text.0))
                 .into_iter()
                 .collect()

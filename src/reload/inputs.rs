@@ -22,11 +22,12 @@ pub enum Part {
     Cluster,
     Connection,
     Agents,
+    Monitoring,
 }
 
 impl Part {
     /// Those that a running process cannot change.
-    pub const FIXED: [Self; 4] = [Self::Bus, Self::Cluster, Self::Connection, Self::Agents];
+    pub const FIXED: [Self; 5] = [Self::Bus, Self::Cluster, Self::Connection, Self::Agents, Self::Monitoring];
 
     pub fn is_used_by(self, stages: Stages) -> bool {
         match self {
@@ -36,7 +37,7 @@ impl Part {
             Self::Ingest | Self::Connection => stages.ingest,
             Self::Cluster => stages.ingest || stages.endpoint,
             Self::Agents => stages.endpoint,
-            Self::Bus => true,
+            Self::Bus | Self::Monitoring => true,
         }
     }
 }
@@ -49,6 +50,7 @@ impl fmt::Display for Part {
             Self::Ingest => "the `ingest` section",
             Self::Bus => "the `bus` section or a file that it names",
             Self::Agents => "the `agents` section",
+            Self::Monitoring => "the `monitoring` section",
             Self::Cluster => "`cluster`",
             Self::Connection => "`ingest.kubeconfig` or `ingest.context`",
         })
@@ -77,6 +79,7 @@ impl Inputs {
             (Part::Cluster, json!(config.cluster_or("")), Vec::new()),
             // The endpoint follows its token and certificate files by itself.
             (Part::Agents, keys["agents"].clone(), Vec::new()),
+            (Part::Monitoring, keys["monitoring"].clone(), Vec::new()),
             (Part::Connection, connection.into(), Vec::new()),
         ];
         let used = parts.into_iter().filter(|(part, ..)| part.is_used_by(stages));

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use keelwatch_correlate::Catalogue;
 use keelwatch_ingest::{Policy, Source};
+use keelwatch_monitor::metrics::CONFIG_STALE;
 use keelwatch_settings::Glob;
 use tokio::signal::unix::Signal;
 use tokio::sync::watch::Sender;
@@ -71,6 +72,7 @@ impl Reloader {
     }
 
     pub async fn run(mut self, mut hangups: Signal, stop: CancellationToken) -> anyhow::Result<()> {
+        CONFIG_STALE.set(0);
         let (mut seen, mut handled) = (None, None);
         loop {
             let asked = tokio::select! {
@@ -120,6 +122,7 @@ impl Reloader {
         if complaints.is_empty() && before == self.inputs && (asked || !self.complaints.is_empty()) {
             tracing::info!("the files match what is in force");
         }
+        CONFIG_STALE.set((!complaints.is_empty()).into());
         self.complaints = complaints;
     }
 

@@ -11,6 +11,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::meters::{CorrelatorMeter, Role};
 use super::pulses::Pulses;
 use super::sessions::serve;
 use super::ticks::{Needs, Ticks};
@@ -28,6 +29,7 @@ pub async fn run(
 ) -> anyhow::Result<()> {
     let (pulses, sending) = Pulses::new(control);
     let _sending = AbortOnDropHandle::new(tokio::spawn(sending));
+    Role::CORRELATOR.stand_by();
     serve("the correlator", sessions, &stop, |mut session| {
         let mut rules = rules.clone();
         let catalogue = rules.borrow_and_update().clone();
@@ -44,7 +46,7 @@ async fn correlate(
     mut rules: watch::Receiver<Arc<Catalogue>>,
     stop: CancellationToken,
 ) -> Result<(), Interrupted> {
-    let mut ticks = Ticks::default();
+    let (mut ticks, mut meter) = (Ticks::default(), CorrelatorMeter::start());
     let [mut silence, mut limits] = [LOOK_FOR_SILENCE_EVERY, WARN_OF_LIMITS_EVERY].map(|period| {
         let mut timer = interval(period);
         timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -57,20 +59,26 @@ async fn correlate(
                 for signal in signals? {
                     ticks.observe(&signal);
                     pulses.observe(&signal);
+                    meter.observe(&signal);
                     incidents.extend(engines.handle(&signal));
                 }
-                session.commit(engines.take_changes(), &incidents).await?;
+                Role::CORRELATOR.commit(engines.take_changes(), |changes| session.commit(changes, &incidents)).await?;
+                meter.committed(&incidents);
                 pulses.pass_on(&engines);
                 incidents.iter().for_each(log);
             }
-            // A backlog is not silence: the source's next heartbeat may be waiting in it.
-            _ = silence.tick() => if session.caught_up() {
+            _ = silence.tick() => {
+                meter.take_census(&mut engines);
+                // A backlog is not silence: the source's next heartbeat may be waiting in it.
+                if !session.caught_up() {
+                    continue;
+                }
                 for (cluster, engine) in engines.iter() {
                     if let Some(at) = ticks.due(cluster, Needs::of(engine), Timestamp::now()) {
                         session.tick(cluster, at)?;
                     }
                 }
-            },
+            }
             Ok(()) = rules.changed() => {
                 let catalogue = rules.borrow().clone();
                 engines.set_catalogue(catalogue);

@@ -9,6 +9,8 @@ use keelwatch_model::{Command, Record};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::meters::{Active, Role, SourceMeter};
+
 pub const GRACE: Duration = STOPS_WITHIN.saturating_add(Duration::from_millis(100));
 
 pub async fn run(
@@ -17,6 +19,7 @@ pub async fn run(
     bus: Bus,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
+    Role::INGEST.stand_by();
     // A source with new settings takes over from the old one just as another replica would.
     while !stop.is_cancelled() {
         let source = sources.borrow_and_update().clone().serving_through_sink(policy.clone());
@@ -41,6 +44,8 @@ struct BusSink {
     checkpoints: Checkpoints,
     control: Control,
     too_large: Once,
+    meter: SourceMeter,
+    _leading: Active,
 }
 
 impl BusSink {
@@ -50,12 +55,15 @@ impl BusSink {
             checkpoints: bus.checkpoints()?,
             control: bus.control()?,
             too_large: Once::new(),
+            meter: SourceMeter::start(),
+            _leading: Role::INGEST.activate(),
         })
     }
 }
 
 impl Sink for BusSink {
     async fn publish(&self, record: Record) -> Result<(), SinkError> {
+        self.meter.count(&record);
         Ok(self.publisher.publish(record).await?)
     }
 

@@ -3,6 +3,8 @@
 mod correlate;
 mod endpoint;
 mod ingest;
+mod meters;
+mod monitoring;
 pub mod node;
 mod notify;
 mod pulses;
@@ -13,11 +15,12 @@ mod tenure;
 mod ticks;
 
 use anyhow::Context;
-use keelwatch_bus::{Bus, Outage};
+use keelwatch_bus::Bus;
 use keelwatch_link::Endpoint;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch::Sender;
 
+use monitoring::Monitoring;
 pub use notify::Notifiers;
 use supervisor::Supervisor;
 
@@ -41,6 +44,15 @@ pub struct Stages {
 impl Stages {
     pub const ALL: Self = Self { ingest: true, endpoint: true, correlate: true, notify: true };
 
+    fn command(self) -> &'static str {
+        match self {
+            Self { correlate: true, notify: true, .. } => "run",
+            Self { correlate: true, .. } => "correlate",
+            Self { notify: true, .. } => "notify",
+            _ => "ingest",
+        }
+    }
+
     /// Runs until SIGTERM or Ctrl-C, or until a stage fails.
     pub async fn run(self, config: Config) -> Result<(), Failure> {
         let bus = &config.bus.clone();
@@ -48,12 +60,15 @@ impl Stages {
             true => Endpoint::bind(&config.agents, &config.file).await?,
             false => None,
         };
+        let mut monitoring = Monitoring::start(self.command(), &config).await?;
         let configured = config.cluster_or(Config::DEFAULT_CLUSTER).to_owned();
         let reloader = Reloader::start(self, config).await?;
         let telemetry = Telemetry::start()?;
         let hangups = signal(SignalKind::hangup()).context("cannot handle SIGHUP")?;
         let shutdown = shutdown::on_signal()?;
-        let outage = Outage::default();
+        monitoring.stopping_at(&shutdown);
+        let outage = monitoring.outage_of(bus);
+        reloader.source.iter().for_each(|source| monitoring.needs_kubernetes(source.borrow().answers()));
         let alerting = reloader.notifiers.as_ref().filter(|_| bus.uses_kafka()).map(Sender::subscribe);
         let _alarm = alerting
             .map(|notifiers| notify::watch_brokers(outage.subscribe(), notifiers, &configured))
@@ -89,6 +104,7 @@ impl Stages {
             supervisor.start("the notifier", notify::GRACE, |stop| notify::run(sessions, notifiers, stop));
         }
         supervisor.start("reloading", reload::GRACE, |stop| reloader.run(hangups, stop));
+        monitoring.running(&bus);
         let result = supervisor.run_until(&shutdown).await;
         telemetry.close(bus).await;
         Ok(result?)

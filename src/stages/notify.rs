@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::meters::{NotifierMeter, Role};
 use super::sessions::serve;
 use super::tenure::Tenure;
 use crate::output::count;
@@ -70,6 +71,7 @@ pub async fn run(
     notifiers: watch::Receiver<Arc<Notifiers>>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
+    Role::NOTIFIER.stand_by();
     serve("the notifier", sessions, &stop, |mut session| {
         let mut reloads = notifiers.clone();
         let current = reloads.borrow_and_update().clone();
@@ -78,13 +80,16 @@ pub async fn run(
         notifier.go_live();
         let buttons = Buttons::new(&current.settings, &current.file)?;
         let hold_until = Some(Instant::now() + CATCH_UP);
-        Ok(Stage { session, notifier, buttons, reloads, hold_until, tenure: Tenure::default() }
+        let meter = NotifierMeter::start(&current.settings);
+        Ok(Stage { meter, session, notifier, buttons, reloads, hold_until, tenure: Tenure::default() }
             .run(stop.clone()))
     })
     .await
 }
 
 struct Stage {
+    /// First, so that it is dropped before the next session can begin.
+    meter: NotifierMeter,
     session: Session<Incident>,
     notifier: Notifier,
     buttons: Buttons,
@@ -145,18 +150,22 @@ impl Stage {
         match Buttons::new(settings, file)
             .and_then(|buttons| self.notifier.reload(settings, file).map(|()| buttons))
         {
-            Ok(buttons) => self.buttons = buttons,
+            Ok(buttons) => {
+                self.buttons = buttons;
+                self.meter.expect(settings);
+            }
             Err(error) => tracing::error!("the notifier keeps its old settings: {error}"),
         }
     }
 
     async fn commit(&mut self) -> Result<(), Interrupted> {
         let began = Instant::now();
-        self.session.commit(self.notifier.take_changes()).await?;
+        Role::NOTIFIER.commit(self.notifier.take_changes(), |changes| self.session.commit(changes)).await?;
         self.tenure.committed(began);
         self.buttons.confirm();
-        let tracer = self.session.tracer();
-        self.notifier.take_happenings().iter().for_each(|happening| trace(&tracer, happening));
+        let (tracer, happenings) = (self.session.tracer(), self.notifier.take_happenings());
+        self.meter.committed(&self.notifier, &happenings);
+        happenings.iter().for_each(|happening| trace(&tracer, happening));
         Ok(())
     }
 }

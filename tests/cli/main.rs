@@ -1,9 +1,11 @@
 //! Tests of the binary that need no service.
 
 mod captures;
+mod completions;
 mod configuration;
 mod deliver;
 mod explain;
+mod monitoring;
 mod node;
 mod node_agent;
 mod on_call;
@@ -11,6 +13,7 @@ mod process;
 mod reloading;
 mod replay;
 mod running;
+mod scrape;
 mod stopping;
 mod trying_out;
 mod workspace;

@@ -16,9 +16,9 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use tokio::sync::Mutex;
 
-use crate::Error;
 use crate::backend::{Backend, Desk, Incoming, Logs, Member, Outlet, Positions, Shelf, Stage, Topic};
 use crate::dead_letter::DeadLetter;
+use crate::{Error, Lag};
 pub use desk::Visitor;
 pub use journal::Journal;
 use owner::Replica;
@@ -126,6 +126,12 @@ impl Backend for Embedded {
 
     fn shelf(&self) -> Result<Arc<dyn Shelf>, Error> {
         Ok(Arc::new(self.store.clone()))
+    }
+
+    fn lag(&self) -> Vec<Lag> {
+        let lag =
+            |topic: Topic| Lag { topic: topic.name(), partition: 0, records: self.queue(topic).unread() };
+        [Topic::Logs, Topic::Signals, Topic::Incidents, Topic::Commands].map(lag).into()
     }
 
     fn close(&self) -> BoxFuture<'_, ()> {

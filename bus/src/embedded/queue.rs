@@ -57,6 +57,11 @@ impl Queue {
         self.log.send_modify(|log| log.push(payload, None));
     }
 
+    pub fn unread(&self) -> u64 {
+        let log = self.log.borrow();
+        (log.records.len() - log.read) as u64
+    }
+
     /// Waits for the previous reader to go, and starts again from the last commit.
     pub async fn reader(self: Arc<Self>) -> Reader {
         let turn = self.reader.clone().lock_owned().await;

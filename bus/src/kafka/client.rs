@@ -20,6 +20,7 @@ use tokio_util::task::TaskTracker;
 
 use super::config::Config;
 use super::health::Health;
+use super::lag::Lags;
 use super::probe::Uncommitted;
 use crate::Error;
 use crate::backend::{Stage, Topic};
@@ -38,6 +39,7 @@ pub struct Clients {
     pub config: Config,
     pub health: Arc<Health>,
     pub uncommitted: Arc<Uncommitted>,
+    pub lags: Lags,
     pub closed: CancellationToken,
     pub threads: TaskTracker,
     prefix: String,
@@ -51,6 +53,7 @@ impl Clients {
             health: Arc::new(Health::new(settings.brokers.to_string(), config.secrets.clone())),
             config,
             uncommitted: Arc::default(),
+            lags: Lags::default(),
             closed: CancellationToken::new(),
             threads: TaskTracker::new(),
             prefix: settings.prefix.clone(),

@@ -97,9 +97,12 @@ struct Reader {
 
 impl Reader {
     fn run(mut self, batches: &mpsc::Sender<Result<Vec<Incoming>, Error>>, stop: &CancellationToken) {
+        let mut bookmark = self.clients.lags.bookmark(Topic::Logs);
         while let Some(Ok(room)) = self.clients.wait(stop, batches.reserve()) {
             self.store();
-            match fetch(&self.clients, &self.consumer, &self.topic) {
+            let fetched = fetch(&self.clients, &self.consumer, &self.topic);
+            bookmark.follow(&self.consumer, matches!(fetched, Ok(Some(_))));
+            match fetched {
                 Ok(None) => {}
                 Ok(Some(fetched)) => room.send(Ok(fetched.records)),
                 Err(error) => {

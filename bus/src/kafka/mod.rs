@@ -8,6 +8,7 @@ mod fetch;
 mod group;
 mod headers;
 mod health;
+mod lag;
 mod logs;
 mod outlet;
 mod owner;
@@ -27,7 +28,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::DropGuard;
 
 use crate::backend::{Backend, Desk, Logs, Member, Outlet, Shelf, Stage, Topic};
-use crate::{Error, Outage, settings};
+use crate::{Error, Lag, Outage, settings};
 use client::Clients;
 pub use config::Config;
 use desk::KafkaDesk;
@@ -79,6 +80,10 @@ impl Backend for Kafka {
 
     fn shelf(&self) -> Result<Arc<dyn Shelf>, Error> {
         Ok(Arc::new(KafkaShelf::new(&self.clients)?))
+    }
+
+    fn lag(&self) -> Vec<Lag> {
+        self.clients.lags.measured()
     }
 
     fn close(&self) -> BoxFuture<'_, ()> {

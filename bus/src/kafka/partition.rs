@@ -10,7 +10,7 @@ use super::client::Clients;
 use super::fetch::Fetched;
 use super::outlet::KafkaOutlet;
 use super::reader::Reader;
-use crate::backend::{Batch, Commit, Incoming, Outgoing, Partition};
+use crate::backend::{Batch, Commit, Incoming, Outgoing, Partition, Topic};
 use crate::{Error, Interrupted};
 
 pub type Request = (Commit, oneshot::Sender<Result<(), Interrupted>>);
@@ -24,9 +24,9 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn start(clients: &Clients, reader: Reader) -> Result<Self, Error> {
+    pub fn start(clients: &Clients, topic: Topic, reader: Reader) -> Result<Self, Error> {
         let (fetched, batches) = mpsc::channel(1);
-        clients.spawn(move || reader.run(&fetched))?;
+        clients.spawn(move || reader.run(topic, &fetched))?;
         Ok(Self { batches, at_end: false, backlog_read: false })
     }
 

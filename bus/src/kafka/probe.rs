@@ -39,7 +39,7 @@ pub fn start(clients: &Arc<Clients>, outage: Outage) -> Result<DropGuard, Error>
     let probe: BaseProducer<Context> = clients.create(&clients.config.plain(), ())?;
     let topics = [Topic::Signals, Topic::Incidents].map(|topic| clients.topic(topic));
     let (stop, health) = (clients.closed.child_token(), clients.health.clone());
-    let uncommitted = clients.uncommitted.clone();
+    let (uncommitted, shared) = (clients.uncommitted.clone(), clients.clone());
     let guard = stop.clone().drop_guard();
     clients.spawn(move || {
         while pause(&stop, EVERY) {
@@ -49,6 +49,10 @@ pub fn start(clients: &Arc<Clients>, outage: Outage) -> Result<DropGuard, Error>
             outage.observe(usable && !uncommitted.is_stalled(Instant::now()));
             if usable {
                 health.answered();
+                shared.lags.measure(|topic, partition| {
+                    let ends = probe.client().fetch_watermarks(&shared.topic(topic), partition, REQUEST / 2);
+                    ends.ok().map(|(_, end)| end)
+                });
             }
         }
     })?;

@@ -13,6 +13,7 @@ use super::changelog::{Replay, VERSION, VERSION_HEADER};
 use super::client::{Clients, Context, POLL, REQUEST, backoff, pause};
 use super::fetch::{Fetched, fetch, tolerate};
 use super::headers;
+use crate::backend::Topic;
 use crate::dead_letter::DeadLetter;
 use crate::{Error, Interrupted};
 
@@ -124,11 +125,12 @@ impl Reader {
         Ok(position)
     }
 
-    pub fn run(self, batches: &mpsc::Sender<Result<Fetched, Error>>) {
+    pub fn run(self, topic: Topic, batches: &mpsc::Sender<Result<Fetched, Error>>) {
+        let mut bookmark = self.clients.lags.bookmark(topic);
         while !self.ended.is_cancelled() {
-            let Some(fetched) = fetch(&self.clients, &self.consumer, &self.input).transpose() else {
-                continue;
-            };
+            let fetched = fetch(&self.clients, &self.consumer, &self.input).transpose();
+            bookmark.follow(&self.consumer, fetched.is_some());
+            let Some(fetched) = fetched else { continue };
             let failed = fetched.is_err();
             if !matches!(self.clients.wait(&self.ended, batches.send(fetched)), Some(Ok(()))) || failed {
                 return;

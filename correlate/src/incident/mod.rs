@@ -80,6 +80,10 @@ impl Incidents {
         self.open().next().is_some()
     }
 
+    pub fn announced_open(&self) -> impl Iterator<Item = &Incident> {
+        self.open().map(|tracked| &tracked.announced)
+    }
+
     fn open(&self) -> impl Iterator<Item = &Tracked> {
         self.table.iter().map(|(_, tracked)| tracked).filter(|tracked| tracked.announced.is_open())
     }

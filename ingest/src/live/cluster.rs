@@ -8,6 +8,7 @@ use keelwatch_model::{ObjectRef, kind};
 use keelwatch_settings::did_you_mean;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config};
+use tokio::sync::watch;
 
 use super::api::explain;
 use crate::{Redactor, Settings};
@@ -43,6 +44,8 @@ pub enum ConnectError {
 pub struct Cluster {
     pub(super) client: Client,
     pub(super) own_pod: Option<ObjectRef>,
+    /// Kept current by the link while this replica leads, and by the election while it stands by.
+    pub(super) answers: watch::Sender<bool>,
     address: String,
     context: Option<String>,
 }
@@ -74,7 +77,13 @@ impl Cluster {
 
     /// A cluster behind a client made elsewhere. `address` is what messages call it.
     pub fn from_client(client: Client, address: &str) -> Self {
-        Self { client, own_pod: own_pod(), address: address.to_owned(), context: None }
+        Self {
+            client,
+            own_pod: own_pod(),
+            answers: watch::Sender::default(),
+            address: address.to_owned(),
+            context: None,
+        }
     }
 
     /// The kubeconfig's context, which makes a good default name. `None` in a pod.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use keelwatch_model::Timestamp;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use super::api::{self, CallError};
@@ -44,6 +45,7 @@ struct Rival {
 
 pub(super) struct Lease {
     client: kube::Client,
+    answers: watch::Sender<bool>,
     namespace: String,
     name: String,
     identity: String,
@@ -66,6 +68,7 @@ impl Lease {
         let lease = &settings.lease;
         lease.enabled.then(|| Self {
             client: cluster.client.clone(),
+            answers: cluster.answers.clone(),
             namespace: lease.namespace().unwrap_or(cluster.client.default_namespace()).to_owned(),
             name: lease.name().to_owned(),
             identity: identity.clone(),
@@ -82,7 +85,10 @@ impl Lease {
         let (mut warned, mut refused_since) = (None::<Instant>, None);
         loop {
             let began = Instant::now();
-            match self.claim().await {
+            let claim = self.claim().await;
+            self.answers
+                .send_replace(claim.as_ref().err().is_none_or(|error| error.code() == Some(CONFLICT)));
+            match claim {
                 Ok(None) => {
                     tracing::info!("leading: this replica holds the Lease {lease} as {}", self.identity);
                     self.has_led = true;

@@ -32,7 +32,7 @@ impl Link {
         let (verdict, answers) = watch::channel(false);
         let link = Self { client: cluster.client.clone(), answers, hub };
         let path = format!("/api/v1/namespaces/{namespace}/pods");
-        (link.clone(), probe(link, cluster.address().to_owned(), path, verdict))
+        (link.clone(), probe(link, cluster.clone(), path, verdict))
     }
 
     /// The same server, for tasks whose observations are not the hub's.
@@ -70,7 +70,8 @@ impl Link {
 }
 
 /// A list needs valid credentials and working storage, where `/version` needs neither.
-async fn probe(link: Link, address: String, path: String, verdict: watch::Sender<bool>) {
+async fn probe(link: Link, cluster: Cluster, path: String, verdict: watch::Sender<bool>) {
+    let address = cluster.address();
     let mut retry = Retry::up_to(LONGEST_RETRY);
     loop {
         let asked = Instant::now();
@@ -80,15 +81,17 @@ async fn probe(link: Link, address: String, path: String, verdict: watch::Sender
                 if !verdict.send_replace(true) {
                     tracing::info!("connected to the Kubernetes API at {address}");
                 }
+                cluster.answers.send_replace(true);
                 retry.reset();
                 link.send(Observation::Answered).await;
                 sleep_until(asked + HEARTBEAT).await;
             }
             Err(error) => {
                 verdict.send_replace(false);
+                cluster.answers.send_replace(false);
                 link.send(Observation::Unanswered).await;
                 let delay = retry.next_delay();
-                tracing::warn!("{}; trying again in {} s", describe(&address, &error), delay.as_secs());
+                tracing::warn!("{}; trying again in {} s", describe(address, &error), delay.as_secs());
                 sleep(delay).await;
             }
         }

@@ -77,6 +77,11 @@ impl Source {
         &self.name
     }
 
+    /// Whether the API server answered its last call. Clones of this source share it.
+    pub fn answers(&self) -> tokio::sync::watch::Receiver<bool> {
+        self.cluster.answers.subscribe()
+    }
+
     /// Takes other filters, limits and redaction. The cluster and its name stay.
     pub fn reconfigure(&mut self, settings: &Settings, wanted: Vec<Glob>) {
         (self.settings, self.wanted) = (settings.clone(), wanted);

@@ -1,0 +1,84 @@
+//! Joins a service to its `/healthz`, `/readyz` and `/metrics`.
+
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use keelwatch_bus::{Bus, Lag, Outage};
+use keelwatch_monitor::metrics::{self, BUILD_INFO, DEAD_LETTERS, Held, LAG, Refreshing};
+use keelwatch_monitor::{Dependency, Health, Listener, Phase};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::failure::Failure;
+
+/// Answers from before the bus is opened until it is dropped, which should be after the bus has closed.
+pub struct Monitoring {
+    pub health: Health,
+    tasks: JoinSet<()>,
+    lag: Option<Refreshing>,
+}
+
+impl Monitoring {
+    pub async fn start(command: &str, config: &Config) -> Result<Self, Failure> {
+        let (health, mut tasks) = (Health::default(), JoinSet::new());
+        BUILD_INFO.with_label_values(&[command, env!("CARGO_PKG_VERSION")]).set(1);
+        health.enter(Phase::Starting);
+        if let Some(listener) = Listener::bind(&config.monitoring, &config.file).await? {
+            tasks.spawn(listener.serve(health.clone()));
+        }
+        Ok(Self { health, tasks, lag: None })
+    }
+
+    pub fn stopping_at(&mut self, shutdown: &CancellationToken) {
+        let (health, shutdown) = (self.health.clone(), shutdown.clone());
+        self.tasks.spawn(async move {
+            shutdown.cancelled().await;
+            health.enter(Phase::Stopping);
+        });
+    }
+
+    /// What to open `bus` with, so that its brokers are watched.
+    pub fn outage_of(&mut self, bus: &keelwatch_bus::Settings) -> Outage {
+        let outage = Outage::default();
+        if bus.uses_kafka() {
+            self.follow(Dependency::Kafka, outage.subscribe(), Option::is_none);
+        }
+        outage
+    }
+
+    pub fn needs_kubernetes(&mut self, answers: watch::Receiver<bool>) {
+        self.follow(Dependency::Kubernetes, answers, |answers| *answers);
+    }
+
+    /// `dependency` counts as away until `state` first changes.
+    fn follow<T: Send + Sync + 'static>(
+        &mut self,
+        dependency: Dependency,
+        mut state: watch::Receiver<T>,
+        answers: fn(&T) -> bool,
+    ) {
+        let health = self.health.clone();
+        health.observe(dependency, false);
+        self.tasks.spawn(async move {
+            while state.changed().await.is_ok() {
+                let answers = answers(&state.borrow_and_update());
+                health.observe(dependency, answers);
+            }
+        });
+    }
+
+    /// The stages have started on `bus`.
+    pub fn running(&mut self, bus: &Bus) {
+        LazyLock::force(&DEAD_LETTERS);
+        let (bus, shown) = (bus.clone(), Mutex::new(Held::new(&LAG)));
+        self.lag = Some(metrics::before_scrape(move || {
+            let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+            *shown = Held::new(&LAG);
+            for Lag { topic, partition, records } in bus.lag() {
+                shown.set(&[topic, &partition.to_string()], records);
+            }
+        }));
+        self.health.enter(Phase::Running);
+    }
+}
