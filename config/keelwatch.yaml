@@ -85,6 +85,14 @@ monitoring:
   #enabled: true
   #listen: 0.0.0.0:8441              # by default 127.0.0.1:8441, if that is free
 
+# The web page and the JSON API, which `run` and `notify` serve.
+console:
+  #enabled: true
+  #listen: 127.0.0.1:8440            # any address but loopback needs a token
+  #token: {env: KEELWATCH_CONSOLE_TOKEN}   # make one with `openssl rand -hex 32`
+  #url: https://keelwatch.example.com      # where people reach it; alerts then link to their incident
+  #hosts: [keelwatch.monitoring.svc]       # further names by which it is reached
+
 # The built-in rules are always loaded.
 rules:
   #paths: [my-rules/]                # rule files, or folders of them

@@ -135,6 +135,9 @@ fn rules(config: &Config) -> Checked {
 
 fn receivers(config: &Config) -> Checked {
     config.notifiers()?;
+    if config.console.enabled {
+        config.console.read_token(&config.file)?;
+    }
     let (receivers, subscriptions) = (config.notify.receivers.len(), config.notify.subscriptions.len());
     Ok(Some(format!("{}, {}", count(receivers, "receiver"), count(subscriptions, "subscription"))))
 }

@@ -32,6 +32,7 @@ pub struct Config {
     pub rules: keelwatch_correlate::Settings,
     pub notify: keelwatch_notify::Settings,
     pub monitoring: keelwatch_monitor::Settings,
+    pub console: keelwatch_console::Settings,
     /// What messages call the file.
     #[serde(skip)]
     pub file: String,
@@ -74,12 +75,16 @@ impl Config {
 
     fn parse(file: &str, text: &str) -> Result<Self, SettingsError> {
         let parsed: Option<Self> = keelwatch_settings::parse(file, text)?;
-        let config =
+        let mut config =
             Self { file: file.to_owned(), text: Text(text.to_owned()), ..parsed.unwrap_or_default() };
         config.bus.check(file)?;
         config.ingest.check(file)?;
         config.agents.check(file)?;
         config.notify.check(file)?;
+        config.console.check(file)?;
+        if let Some(url) = config.console.public_url() {
+            config.notify.link_to_console(url.as_str()).map_err(|why| SettingsError::new(file, 0, why))?;
+        }
         Ok(config)
     }
 
@@ -109,7 +114,7 @@ impl Config {
     /// The keys and values alone, to compare with another version's.
     pub fn keys(&self) -> Value {
         let whole = |_| {
-            ["bus", "ingest", "agents", "rules", "notify", "monitoring"]
+            ["bus", "ingest", "agents", "rules", "notify", "monitoring", "console"]
                 .map(|key| (key, &*self.text.0))
                 .into_iter()
                 .collect()

@@ -12,6 +12,7 @@ use super::Config;
 pub struct Files {
     pub bus: Vec<PathBuf>,
     pub notify: Vec<PathBuf>,
+    pub console: Vec<PathBuf>,
 }
 
 /// A relative path is taken from `folder`, and one that begins with `~/` from the home folder.
@@ -24,7 +25,8 @@ pub fn anchor(config: &mut Config, folder: &Path) -> Files {
     bus.of_kafka(&mut config.bus.kafka);
     notify.0.extend(config.notify.paths_mut());
     others.anchor(folder);
-    Files { bus: bus.anchor(folder), notify: notify.anchor(folder) }
+    let console = Paths(Vec::from_iter(config.console.path_mut())).anchor(folder);
+    Files { bus: bus.anchor(folder), notify: notify.anchor(folder), console }
 }
 
 #[derive(Default)]

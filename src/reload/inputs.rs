@@ -23,11 +23,13 @@ pub enum Part {
     Connection,
     Agents,
     Monitoring,
+    Console,
 }
 
 impl Part {
     /// Those that a running process cannot change.
-    pub const FIXED: [Self; 5] = [Self::Bus, Self::Cluster, Self::Connection, Self::Agents, Self::Monitoring];
+    pub const FIXED: [Self; 6] =
+        [Self::Bus, Self::Cluster, Self::Connection, Self::Agents, Self::Monitoring, Self::Console];
 
     pub fn is_used_by(self, stages: Stages) -> bool {
         match self {
@@ -38,6 +40,7 @@ impl Part {
             Self::Cluster => stages.ingest || stages.endpoint,
             Self::Agents => stages.endpoint,
             Self::Bus | Self::Monitoring => true,
+            Self::Console => stages.notify,
         }
     }
 }
@@ -51,6 +54,7 @@ impl fmt::Display for Part {
             Self::Bus => "the `bus` section or a file that it names",
             Self::Agents => "the `agents` section",
             Self::Monitoring => "the `monitoring` section",
+            Self::Console => "the `console` section or its token",
             Self::Cluster => "`cluster`",
             Self::Connection => "`ingest.kubeconfig` or `ingest.context`",
         })
@@ -80,6 +84,7 @@ impl Inputs {
             // The endpoint follows its token and certificate files by itself.
             (Part::Agents, keys["agents"].clone(), Vec::new()),
             (Part::Monitoring, keys["monitoring"].clone(), Vec::new()),
+            (Part::Console, keys["console"].clone(), config.files.console.clone()),
             (Part::Connection, connection.into(), Vec::new()),
         ];
         let used = parts.into_iter().filter(|(part, ..)| part.is_used_by(stages));
@@ -104,6 +109,7 @@ impl Watched {
         let rules = config.rules.paths.iter().filter(|_| Part::Rules.is_used_by(stages));
         self.0.extend(rules.map(|path| path.value.clone()).chain(config.path.clone()));
         self.0.extend(config.files.bus.iter().chain(notify_files(config, stages)).cloned());
+        self.0.extend(config.files.console.iter().filter(|_| Part::Console.is_used_by(stages)).cloned());
         self
     }
 

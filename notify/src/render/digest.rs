@@ -7,8 +7,10 @@ use keelwatch_model::{Change, Severity};
 
 use super::alert::{Alert, Entry, Tone, badge, news};
 use super::rows::{outcome, prose};
+use super::template::Hyperlink;
 use super::text::one_line;
 use crate::message::{Digest, DigestKind, Message};
+use crate::settings::Link;
 
 /// The characters that the entries' titles and causes share, so that a full digest is still one message to read.
 const SHARED_ROOM: usize = 11_000;
@@ -16,7 +18,9 @@ const MOST_ROOM: usize = 1000;
 const LONGEST_NOTE: usize = 250;
 
 impl Alert {
-    pub fn of_digest(Digest { kind, entries, remaining }: &Digest) -> Self {
+    pub fn of_digest(digest: &Digest, links: &[Link]) -> Self {
+        let Digest { kind, entries, remaining } = digest;
+        let console = |link: &Link| Some(Hyperlink { name: link.name.clone(), url: link.console.clone()? });
         let count = match entries.len() {
             1 => "1 incident".to_owned(),
             many => format!("{many} incidents"),
@@ -51,7 +55,7 @@ impl Alert {
             cluster: one_line(&Vec::from_iter(clusters).join(", ")),
             title,
             rows,
-            links: Vec::new(),
+            links: links.iter().filter(|_| digest.team().is_none()).filter_map(console).collect(),
             ids: Vec::new(),
         }
     }

@@ -127,7 +127,7 @@ impl Destination for Email {
     }
 
     fn send_digest<'a>(&'a self, digest: &'a Digest) -> BoxFuture<'a, Outcome> {
-        let alert = Alert::of_digest(digest);
+        let alert = Alert::of_digest(digest, &self.links);
         let worst =
             digest.entries.iter().map(|entry| entry.incident.severity).max().unwrap_or(Severity::Info);
         let mail = headers(&self.message_id(&digest.idempotency_id()), "digest", worst)

@@ -62,7 +62,7 @@ impl Destination for Incoming {
     }
 
     fn send_digest<'a>(&'a self, digest: &'a Digest) -> BoxFuture<'a, Outcome> {
-        self.post(&Alert::of_digest(digest))
+        self.post(&Alert::of_digest(digest, &self.links))
     }
 }
 
@@ -138,7 +138,7 @@ impl Destination for Bot {
     }
 
     fn send_digest<'a>(&'a self, digest: &'a Digest) -> BoxFuture<'a, Outcome> {
-        let body = slack::message(&Alert::of_digest(digest), None);
+        let body = slack::message(&Alert::of_digest(digest, &self.links), None);
         Box::pin(async { self.post(body, digest.team()).await.err().unwrap_or(Outcome::DELIVERED) })
     }
 }

@@ -1,5 +1,7 @@
 //! Links, in which a value can be only one piece of a path or a query.
 
+use std::str::FromStr;
+
 use keelwatch_settings::from_text;
 use minijinja::{Error, ErrorKind, Value};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -27,13 +29,19 @@ pub(crate) struct Hyperlink {
 
 impl<'de> Deserialize<'de> for UrlTemplate {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        from_text(deserializer, "a URL", |text| {
-            if !["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) {
-                return Err("a link must begin with `https://` or `http://`".into());
-            }
-            let template = Self(Template::new(text, encode)?);
-            template.render(&Variables::example()).map(|_| template)
-        })
+        from_text(deserializer, "a URL", str::parse)
+    }
+}
+
+impl FromStr for UrlTemplate {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if !["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) {
+            return Err("a link must begin with `https://` or `http://`".into());
+        }
+        let template = Self(Template::new(text, encode)?);
+        template.render(&Variables::example()).map(|_| template)
     }
 }
 
@@ -72,5 +80,5 @@ pub(crate) fn hyperlinks(links: &[Link], message: &Message) -> Vec<Hyperlink> {
         });
         Some(Hyperlink { name: one_line(name), url: url? })
     };
-    links.iter().filter(|link| link.applies_to(incident)).filter_map(render).collect()
+    links.iter().filter(|link| link.applies_to(message)).filter_map(render).collect()
 }
