@@ -151,6 +151,10 @@ impl Clock {
         self.now = Some(at);
     }
 
+    pub fn last_heard(&self) -> Option<Timestamp> {
+        self.last_heard
+    }
+
     /// False for a cluster that has only ever had agents.
     pub fn has_api(&self) -> bool {
         self.last_heard.is_some()

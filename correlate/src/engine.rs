@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use keelwatch_model::wire::{DecodeError, Wire};
-use keelwatch_model::{Body, Incident, LogOrigin, Object, Signal, StateChange, Timestamp};
+use keelwatch_model::{Body, Incident, LogOrigin, Object, Signal, SourceHealth, StateChange, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::blame::Blame;
@@ -171,6 +171,10 @@ impl Engine {
     /// Whether an agent is overdue. Only ticks that go by without its heartbeat make it silent.
     pub fn awaits_an_agent(&self) -> bool {
         self.sources.awaits_an_agent(&self.clock, &self.graph)
+    }
+
+    pub fn source_health(&self) -> SourceHealth {
+        self.sources.health(&self.cluster, &self.clock)
     }
 
     /// Each table whose limit has bitten since the last call, and how often.

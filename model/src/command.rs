@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::wire::Wire;
-use crate::{Labels, Severity, Timestamp, is_default};
+use crate::{Labels, Severity, SourceHealth, Timestamp, is_default};
 
 /// One request, with who made it and when.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +59,8 @@ pub enum Request {
     Pulse {
         cluster: String,
     },
+    /// How well the correlator hears a cluster, at the command's time.
+    Sources(SourceHealth),
 }
 
 impl Request {

@@ -11,6 +11,7 @@ pub mod object;
 mod reference;
 mod signal;
 mod snapshot;
+mod sources;
 mod state;
 pub mod text;
 pub mod wire;
@@ -27,6 +28,7 @@ pub use object::Object;
 pub use reference::{ObjectRef, kind};
 pub use signal::{Body, FailedRun, Finding, Listing, Loss, LossReason, Record, Signal};
 pub use snapshot::{SavedLog, Snapshot};
+pub use sources::{AgentHealth, Heard, SourceHealth};
 pub use state::StateChange;
 
 /// Labels, annotations and captured fields. Ordered, so that output is reproducible.

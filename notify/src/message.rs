@@ -54,8 +54,9 @@ pub(crate) struct Standing {
     pub lapsed: bool,
 }
 
+/// Who did something, and when.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Mark {
+pub struct Mark {
     pub by: String,
     pub at: Timestamp,
 }

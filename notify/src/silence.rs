@@ -12,10 +12,10 @@ use crate::matching::namespaces;
 use crate::settings::Subscription;
 use crate::settings::policy::{globs, selector, topics};
 
-const MOST_SILENCES: usize = 1000;
+pub const MOST_SILENCES: usize = 1000;
 
 /// A silence, and who asked for it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SilenceRow {
     pub id: String,
     pub by: String,

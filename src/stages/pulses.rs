@@ -1,4 +1,5 @@
-//! Passes the API source's heartbeats on to the notifier, for a dead man's switch.
+//! Passes the API source's heartbeats on to the notifier, for a dead man's switch, and the health of every
+//! source, for the console.
 //!
 //! They go as commands, because the incidents are a public feed. The correlator does not read the `notify`
 //! section, so it sends them whether or not there is a switch.
@@ -6,7 +7,7 @@
 use std::collections::HashMap;
 
 use keelwatch_bus::Control;
-use keelwatch_model::{Body, Command, Request, Signal, Timestamp};
+use keelwatch_model::{Body, Command, Request, Signal, SourceHealth, Timestamp};
 use tokio::sync::mpsc::{self, Sender};
 use tokio::time::Instant;
 
@@ -21,6 +22,7 @@ pub struct Pulses {
     /// The latest heartbeat of each cluster since the last commit.
     heard: HashMap<String, Timestamp>,
     sent: HashMap<String, Instant>,
+    reported: HashMap<String, Instant>,
 }
 
 impl Pulses {
@@ -37,7 +39,7 @@ impl Pulses {
                 has_warned = failure.is_some();
             }
         };
-        (Self { queue, heard: HashMap::new(), sent: HashMap::new() }, send)
+        (Self { queue, heard: HashMap::new(), sent: HashMap::new(), reported: HashMap::new() }, send)
     }
 
     pub fn observe(&mut self, signal: &Signal) {
@@ -57,6 +59,17 @@ impl Pulses {
                 let request = Request::Pulse { cluster: cluster.to_owned() };
                 let _ = self.queue.try_send(Command { at, by: String::new(), request });
                 self.sent.insert(cluster.to_owned(), Instant::now());
+            }
+        }
+        self.report_sources(engines);
+    }
+
+    fn report_sources(&mut self, engines: &Engines) {
+        for (cluster, engine) in engines.iter() {
+            if self.reported.get(cluster).is_none_or(|last| last.elapsed() >= SourceHealth::EVERY) {
+                let request = Request::Sources(engine.source_health());
+                let _ = self.queue.try_send(Command { at: Timestamp::now(), by: String::new(), request });
+                self.reported.insert(cluster.to_owned(), Instant::now());
             }
         }
     }
@@ -115,6 +128,25 @@ mod tests {
         assert_eq!(timeout(LONG_ENOUGH, session.next()).await.unwrap().unwrap(), []);
         let first = session.take_commands().unwrap().remove(0);
         assert_eq!(first.request, Request::Pulse { cluster: "working".into() });
+    }
+
+    #[tokio::test]
+    async fn the_notifier_learns_which_sources_are_silent() {
+        let bus = Bus::in_memory().unwrap();
+        let agent = |node: &str| Body::AgentHeartbeat { node: node.into() };
+        publish(&bus, "eu", 100, Body::Heartbeat).await;
+        publish(&bus, "eu", 100, agent("node-2")).await;
+        publish(&bus, "eu", 0, Body::Tick).await;
+        publish(&bus, "eu", 0, agent("node-1")).await;
+        let _correlator = correlator(&bus);
+        let mut session = bus.notifier().unwrap().next().await.unwrap();
+        timeout(LONG_ENOUGH, session.next()).await.unwrap().unwrap();
+        let Request::Sources(health) = session.take_commands().unwrap().remove(0).request else {
+            panic!("the first command is no report")
+        };
+        let agents: Vec<_> = health.agents.iter().map(|agent| (&*agent.node, agent.heard.silent)).collect();
+        assert_eq!(agents, [("node-2", true), ("node-1", false)]);
+        assert_eq!((health.api.unwrap().silent, health.agents_total, health.agents_silent), (true, 2, 1));
     }
 
     #[tokio::test]

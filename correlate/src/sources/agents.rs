@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{ObjectRef, Timestamp, kind};
+use keelwatch_model::{Heard, ObjectRef, Timestamp, kind};
 use serde::{Deserialize, Serialize};
 
 use super::{AGENT, Report};
@@ -80,6 +80,12 @@ impl Agents {
         let resumed = |old: &Agent| if now.past(old.heard) > OUTAGE { Some(now) } else { old.resumed };
         let resumed = self.get(name).and_then(resumed).map(|at| at.min(now));
         self.table.put(name.to_owned(), Agent { heard: now, resumed, missed: 0 });
+    }
+
+    pub fn heard(&self, now: Timestamp) -> impl Iterator<Item = (&str, Heard)> {
+        self.table.iter().map(move |(name, agent)| {
+            (name.as_str(), Heard { last_heard: agent.heard, silent: now.past(agent.heard) > OVERDUE })
+        })
     }
 
     pub fn any_awaited(&self, clock: &Clock, graph: &Graph, now: Timestamp) -> bool {

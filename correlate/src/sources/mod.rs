@@ -4,6 +4,7 @@
 //! only when it has read all its input, so neither a backlog nor a gap in a capture counts against a source.
 
 mod agents;
+mod health;
 mod losses;
 
 use keelwatch_model::{Body, Evidence, EvidenceSource, ObjectRef, Signal, Timestamp};

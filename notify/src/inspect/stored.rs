@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::first_day::Start;
 use crate::health::Health;
+use crate::history::History;
 use crate::journal::read;
 use crate::ledger::Ledger;
 use crate::outbox::Waiting;
@@ -22,6 +23,7 @@ pub struct Stored {
     pub(crate) subscriptions: Vec<TeamSubscription>,
     pub(crate) shadow: Shadow,
     pub(crate) health: Health,
+    pub(crate) history: History,
     pub(crate) start: Option<Start>,
 }
 
@@ -65,6 +67,10 @@ impl Stored {
                 stored.health.0.insert(audience.to_owned(), trouble);
             } else if let Some((_, start)) = read(key, value)? {
                 stored.start = Some(start);
+            } else if let Some((id, story)) = read(key, value)? {
+                stored.history.stories.insert(id.to_owned(), story);
+            } else if let Some((cluster, report)) = read(key, value)? {
+                stored.history.sources.insert(cluster.to_owned(), report);
             } else {
                 tracing::warn!(key, "left a stored entry of an unknown kind alone");
             }

@@ -10,7 +10,7 @@ use super::{Ledger, Planned, Record};
 use crate::Reason;
 use crate::clock::after;
 use crate::first_day::Start;
-use crate::message::{DigestKind, Message, Thread};
+use crate::message::{DigestKind, Mark, Message, Thread};
 use crate::routing::{Route, Target};
 use crate::told::Told;
 
@@ -36,6 +36,10 @@ impl Ledger {
 
     pub fn all_open(&self) -> impl Iterator<Item = &Incident> {
         self.records.values().filter_map(|record| record.open.as_ref())
+    }
+
+    pub fn acknowledged(&self, id: &str) -> Option<&Mark> {
+        self.records.get(id)?.acknowledged.as_ref()
     }
 
     pub fn reopened(&self, id: &str) -> Option<Timestamp> {

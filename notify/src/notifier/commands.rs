@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use keelwatch_model::{Command, Request, Silence};
+use keelwatch_model::{Command, Request, Silence, Timestamp};
 use tokio::time::Instant;
 
 use super::Notifier;
+use crate::Suppression;
+use crate::history::{Occurrence, SourceReport, short};
 use crate::message::{Mark, Message};
 use crate::outbox::Failure;
 use crate::silence::SilenceRow;
@@ -18,16 +20,16 @@ pub struct CommandError(String);
 impl Notifier {
     /// Carries out a command. The messages that it calls for are queued by the next [`deliver`](Self::deliver).
     pub fn command(&mut self, Command { at, by, request }: &Command) -> Result<(), CommandError> {
-        if !matches!(request, Request::Pulse { .. }) {
+        if !matches!(request, Request::Pulse { .. } | Request::Sources(_)) {
             self.review_at = Some(Instant::now());
         }
         let (teams, journal) = (&mut self.setting.router.teams, &mut self.journal);
         match request {
             Request::Acknowledge { incident, escalation } => {
-                self.ledger.acknowledge(incident, *escalation, Mark { by: by.clone(), at: *at })
+                self.acknowledge(incident, *escalation, Mark { by: by.clone(), at: *at })
             }
-            Request::Silence(silence) => self.silence(silence, by),
-            Request::EndSilence { id } => self.setting.silences.end(id, journal),
+            Request::Silence(silence) => self.silence(silence, by, *at),
+            Request::EndSilence { id } => self.end_silence(id, by, *at),
             Request::Retry { receiver, numbers } => self.retry(receiver.as_deref(), numbers),
             Request::SetSubscription(subscription) => teams.set(subscription, journal),
             Request::RemoveSubscription { cluster, namespace, name } => {
@@ -41,11 +43,31 @@ impl Notifier {
                 self.setting.switch.iter_mut().for_each(|switch| switch.hear(cluster, *at));
                 Ok(())
             }
+            Request::Sources(health) => {
+                self.history.hear(SourceReport { reported_at: *at, health: health.clone() }, journal);
+                Ok(())
+            }
         }
         .map_err(CommandError)
     }
 
-    fn silence(&mut self, silence: &Silence, by: &str) -> Result<(), String> {
+    fn acknowledge(&mut self, id: &str, escalation: Option<u32>, mark: Mark) -> Result<(), String> {
+        let is_first = self.ledger.acknowledged(id).is_none();
+        self.ledger.acknowledge(id, escalation, mark.clone())?;
+        if is_first {
+            self.note(id, mark.at, Occurrence::Acknowledged { by: short(&mark.by) });
+        }
+        Ok(())
+    }
+
+    fn end_silence(&mut self, id: &str, by: &str, at: Timestamp) -> Result<(), String> {
+        for incident in self.covered_by(id) {
+            self.note(&incident, at, Occurrence::SilenceEnded { by: short(by) });
+        }
+        self.setting.silences.end(id, &mut self.journal)
+    }
+
+    fn silence(&mut self, silence: &Silence, by: &str, at: Timestamp) -> Result<(), String> {
         let Silence { id, matchers, until, comment } = silence.clone();
         let row = SilenceRow { id, by: by.to_owned(), until, comment, matchers };
         self.setting.silences.insert(row.clone())?;
@@ -60,6 +82,14 @@ impl Notifier {
         };
         for message in self.outbox.withdraw(is_silenced) {
             self.ledger.retract(&message, false);
+            self.note_unsent(&message, &Suppression::Silenced.to_string());
+        }
+        for incident in self.covered_by(&row.id) {
+            self.note(
+                &incident,
+                at,
+                Occurrence::Silenced { by: short(by), until, comment: short(&row.comment) },
+            );
         }
         Ok(())
     }

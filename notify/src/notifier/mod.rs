@@ -1,6 +1,7 @@
 //! The stage itself: route, deduplicate, queue, send, record.
 
 mod alarm;
+mod chronicle;
 mod commands;
 mod happenings;
 mod heartbeat;
@@ -21,6 +22,7 @@ use setting::Setting;
 
 use crate::clock::Clock;
 use crate::health::is_about_delivery;
+use crate::history::History;
 use crate::journal::Journal;
 use crate::ledger::{Ledger, Plan};
 use crate::message::Message;
@@ -68,6 +70,7 @@ pub struct Notifier {
     setting: Setting,
     shadow: Shadow,
     happenings: Vec<Happening>,
+    history: History,
     /// For all that is stored but the ledger and the outbox.
     journal: Journal,
     clock: Clock,
@@ -96,9 +99,20 @@ impl Notifier {
 
     fn empty() -> Self {
         let (clock, expire_at) = (Clock::start(), Instant::now());
-        let (setting, shadow, happenings, journal, ledger) = Default::default();
+        let (setting, shadow, happenings, history, journal, ledger) = Default::default();
         let outbox = Outbox::new(clock);
-        Self { setting, shadow, happenings, journal, clock, review_at: None, ledger, outbox, expire_at }
+        Self {
+            setting,
+            shadow,
+            happenings,
+            history,
+            journal,
+            clock,
+            review_at: None,
+            ledger,
+            outbox,
+            expire_at,
+        }
     }
 
     /// Queues the messages that this change calls for, and says what was decided for each receiver.
@@ -107,6 +121,10 @@ impl Notifier {
         let plan = self.ledger.accept(incident, &self.setting.at(self.clock.now()));
         if is_news {
             self.witness(&incident.id, || What::Change(Box::new(incident.clone())));
+            let now = self.clock.now();
+            if let Some(story) = self.story(&incident.id) {
+                story.change(incident, now);
+            }
         }
         let decisions = self.follow(plan);
         let Incident { id, severity, cause, title, .. } = incident;
@@ -132,8 +150,10 @@ impl Notifier {
                 Verdict::Suppress(reason) => tracing::debug!(receiver, team, incident, %reason, "suppressed"),
             }
         }
+        plan.decisions.iter().for_each(|decision| self.note_decision(decision));
         for planned in plan.messages {
             if planned.shadow {
+                self.note_unsent(&planned.message, "shadow");
                 self.shadow.count(&planned, self.clock.now(), &mut self.journal);
             } else {
                 self.outbox.push(planned, &mut self.ledger);
@@ -165,6 +185,7 @@ impl Notifier {
     fn settle(&mut self, answer: Answer, patience: Duration) {
         let Some(attempt) = self.outbox.settle(answer, patience, &mut self.ledger) else { return };
         self.witness_call(&attempt);
+        self.note_attempt(&attempt);
         if !self.setting.live {
             return;
         }
@@ -183,6 +204,7 @@ impl Notifier {
     /// The entries that changed since this was last called. Commit them together with the position of the
     /// last incident accepted.
     pub fn take_changes(&mut self) -> Vec<StateChange> {
+        self.history.save(&mut self.journal);
         self.ledger.journal.take().chain(self.outbox.journal.take()).chain(self.journal.take()).collect()
     }
 
@@ -197,7 +219,10 @@ impl Notifier {
     async fn deliver_with(&mut self, patience: Duration) {
         loop {
             self.review();
-            self.outbox.spare_pagers();
+            for message in self.outbox.spare_pagers() {
+                self.note_unsent(&message, "over_before_it_could_page");
+            }
+            self.history.save(&mut self.journal);
             if !(self.ledger.journal.is_empty() && self.outbox.journal.is_empty() && self.journal.is_empty())
             {
                 return;
@@ -208,7 +233,7 @@ impl Notifier {
             tokio::select! {
                 Some(answer) = self.outbox.answer() => {
                     self.settle(answer, patience);
-                    // A failed attempt changes nothing that is stored, but is to be traced.
+                    // Even a failed attempt is to be traced, and goes into the history.
                     if self.setting.live {
                         return;
                     }
@@ -258,5 +283,6 @@ impl Notifier {
         self.expire_at = Instant::now() + EXPIRE_EVERY;
         self.outbox.failures.expire(&self.clock, &mut self.outbox.journal);
         self.ledger.expire(&self.outbox.incidents(), self.clock.now());
+        self.history.expire(&self.ledger, self.clock.now(), &mut self.journal);
     }
 }

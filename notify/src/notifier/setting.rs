@@ -80,9 +80,9 @@ impl Notifier {
         &mut self,
         entries: impl IntoIterator<Item = (K, V)>,
     ) -> Result<(), RestoreError> {
-        let Stored { ledger, waiting, failures, silences, subscriptions, shadow, health, start } =
+        let Stored { ledger, waiting, failures, silences, subscriptions, shadow, health, history, start } =
             Stored::read(entries)?;
-        (self.ledger, self.shadow) = (ledger, shadow);
+        (self.ledger, self.shadow, self.history) = (ledger, shadow, history);
         (self.setting.silences, self.setting.health, self.setting.start) = (silences, health, start);
         subscriptions.into_iter().for_each(|one| self.setting.router.teams.restore(one));
         failures.into_iter().for_each(|one| self.outbox.restore_failure(one));

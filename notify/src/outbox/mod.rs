@@ -156,16 +156,12 @@ impl Outbox {
             .filter(|run| is_unwanted(&run.first.message))
             .map(|run| (run.first.message.clone(), run.all.iter().map(|waiting| waiting.number).collect()))
             .collect();
-        let withdraw = |(first, numbers): (Message, _)| {
-            self.discard(&first.receiver, numbers);
-            first
-        };
-        unwanted.into_iter().map(withdraw).collect()
+        self.discard_runs(unwanted)
     }
 
     /// Nobody is woken for what began, came back or got worse, and then ended, during an outage. The closing message still goes, in case an
-    /// attempt that seemed to fail did not.
-    pub fn spare_pagers(&mut self) {
+    /// attempt that seemed to fail did not. Gives what was left out.
+    pub fn spare_pagers(&mut self) -> Vec<Message> {
         let (now, mut spared) = (self.clock.now(), Vec::new());
         let pagers = self
             .lanes
@@ -181,10 +177,20 @@ impl Outbox {
                     one_line(&incident.title)
                 );
                 run.all.pop();
-                spared.push((receiver.clone(), run.all.iter().map(|waiting| waiting.number).collect()));
+                let numbers = run.all.iter().map(|waiting| waiting.number).collect();
+                spared.push((run.first.message.clone(), numbers));
             }
         }
-        spared.into_iter().for_each(|(receiver, numbers)| self.discard(&receiver, numbers));
+        self.discard_runs(spared)
+    }
+
+    /// Each run is given by its first message and all its numbers. Gives those messages.
+    fn discard_runs(&mut self, runs: Vec<(Message, Vec<u64>)>) -> Vec<Message> {
+        let discard = |(first, numbers): (Message, _)| {
+            self.discard(&first.receiver, numbers);
+            first
+        };
+        runs.into_iter().map(discard).collect()
     }
 
     /// Starts a call on every lane that is free to make one, and gives the time at which to do so again.

@@ -15,6 +15,7 @@ pub mod terminal;
 mod text;
 
 pub(crate) use alert::Alert;
+pub use rows::{Step, steps};
 pub(crate) use text::one_line;
 
 use crate::message::Message;

@@ -2,6 +2,7 @@
 
 use keelwatch_model::text::{age, cut_middle};
 use keelwatch_model::{Affected, Evidence, Incident, Resolution, Rollout, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use super::alert::{Line, Row};
 use super::text::{lines, one_line};
@@ -111,6 +112,20 @@ pub(super) fn step(line: String) -> Line {
         }
         _ => Line::Prose(line),
     }
+}
+
+/// One line of an incident's advice.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub text: String,
+    /// It is to be run, and not read.
+    pub command: bool,
+}
+
+/// The advice, told apart as alerts do.
+pub fn steps(incident: &Incident) -> Vec<Step> {
+    let plain = |line| Step { command: matches!(line, Line::Command(_)), text: Line::join(&[line]) };
+    super::text::lines(&incident.advice).into_iter().map(step).map(plain).collect()
 }
 
 /// How long an open incident has lasted by `now`.

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use keelwatch_notify::{Suppression, Verdict};
+use keelwatch_notify::{Stored, Suppression, Verdict};
 use keelwatch_standins::{Slack, SlackMethod};
 use serde_json::Value;
 
 use crate::{life, send, slack, try_notifier};
+
+const HISTORY: &str = include_str!("../samples/state-history.jsonl");
 
 #[tokio::test]
 async fn a_frozen_sample_of_each_entry_is_restored_and_carried_on() {
@@ -30,7 +32,8 @@ async fn a_frozen_sample_of_each_entry_is_restored_and_carried_on() {
 
 #[test]
 fn each_frozen_entry_is_read_and_a_newer_version_of_it_is_refused() {
-    let samples = [include_str!("../samples/state.jsonl"), include_str!("../samples/state-more.jsonl")];
+    let samples =
+        [include_str!("../samples/state.jsonl"), include_str!("../samples/state-more.jsonl"), HISTORY];
     for line in samples.concat().lines() {
         let (key, mut value): (String, Value) = serde_json::from_str(line).unwrap();
         let restore = |value: &Value| try_notifier("{}").unwrap().restore([(&key, value.to_string())]);
@@ -63,4 +66,18 @@ fn an_entry_that_cannot_be_read_is_refused_by_name() {
         let error = try_notifier("{}").unwrap().restore([("outbox/7", value)]).unwrap_err().to_string();
         assert!(error.contains("`outbox/7`") && error.contains(reason), "{error}");
     }
+}
+
+#[test]
+fn the_frozen_history_is_shown_whole() {
+    let frozen: Vec<(String, Value)> =
+        HISTORY.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let stored = Stored::read(frozen.iter().map(|(key, value)| (key, value.to_string()))).unwrap();
+    let overview = stored.overview(keelwatch_model::Timestamp::now());
+    let shown = serde_json::to_value(&overview.incidents["a"].story).unwrap();
+    for field in ["timeline", "deliveries", "omitted"] {
+        assert_eq!(shown[field], frozen[0].1[field]);
+    }
+    assert_eq!(overview.incidents["a"].incident.title, frozen[0].1["closed"]["incident"]["title"]);
+    assert_eq!(serde_json::to_value(&overview.sources[0]).unwrap()["agents"], frozen[1].1["agents"]);
 }

@@ -6,6 +6,7 @@ mod failing;
 mod failover;
 mod first_day;
 mod floods;
+mod history;
 #[path = "../../../tests/notify/incidents.rs"]
 mod incidents;
 mod lanes;
