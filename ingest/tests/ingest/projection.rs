@@ -78,8 +78,14 @@ fn a_pod_keeps_what_rules_read() {
 
 #[test]
 fn a_count_may_have_a_point_or_quotes() {
-    let desired = |replicas| detail("Deployment", json!({"spec": {"replicas": replicas}}))["desired"].clone();
+    let applied = |replicas| json!({"spec": {"replicas": replicas}, "status": {}});
+    let desired = |replicas| detail("Deployment", applied(replicas))["desired"].clone();
     assert_eq!([json!(2), json!(2.0), json!("2")].map(desired), [2, 2, 2].map(Value::from));
+}
+
+#[test]
+fn a_manifest_that_was_never_applied_wants_no_pods() {
+    assert_eq!(detail("Deployment", json!({"spec": {"replicas": 2}}))["desired"], Value::Null);
 }
 
 #[test]
@@ -119,7 +125,11 @@ fn each_kind_has_its_detail() {
             json!({"status": daemons}),
             json!({"desired": 3, "current": 2, "ready": 1, "updated": 0, "images": {}}),
         ),
-        ("ReplicaSet", json!({"spec": {}}), json!({"desired": 1, "current": 0, "ready": 0, "images": {}})),
+        (
+            "ReplicaSet",
+            json!({"spec": {}, "status": {}}),
+            json!({"desired": 1, "current": 0, "ready": 0, "images": {}}),
+        ),
         ("CronJob", json!({"status": {"active": [{}]}}), json!({"current": 1, "ready": 0, "images": {}})),
         (
             "Service",
