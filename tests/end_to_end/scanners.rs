@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use keelwatch_bus::Bus;
+use keelwatch_ingest::Redactor;
+use keelwatch_ingest::capture::Reader;
 use keelwatch_model::{Body, Change, Incident, Signal, wire};
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 
-use crate::process::{PATIENCE, Process, Run, keelwatch, wait_for};
+use crate::process::{PATIENCE, Process, keelwatch, wait_for};
 use crate::{folder, kafka, provided};
 
 const PARTITIONS: usize = 4;
@@ -34,20 +38,13 @@ fn incidents(name: &str, scanners: usize) -> BTreeSet<String> {
     let bus =
         json!({"brokers": [provided("KAFKA_PLAINTEXT")], "prefix": name, "partitions": {"logs": PARTITIONS}});
     let settings = json!({"cluster": "eu", "bus": {"kafka": bus}, "rules": {"paths": ["rules.yaml"]}});
-    fs::write(folder.join("keelwatch.yaml"), settings.to_string()).unwrap();
-    fs::write(folder.join("rules.yaml"), RULES).unwrap();
-    let command = |arguments: &[&str]| {
-        let mut command = keelwatch(arguments.iter().copied());
-        command.current_dir(&folder).args(["--config", "keelwatch.yaml"]);
-        command
-    };
-    let ingest = |records: Vec<Value>| {
-        let capture: String = records.iter().map(|record| format!("{record}\n")).collect();
-        fs::write(folder.join("capture.jsonl"), capture).unwrap();
-        command(&["ingest", "--capture", "capture.jsonl"]).exits_with(0);
-    };
+    fs::write(folder.join("keelwatch.yaml"), settings.to_string()).expect("the folder is writable");
+    fs::write(folder.join("rules.yaml"), RULES).expect("the folder is writable");
+    let ingest = |records: Vec<Value>| publish(&settings["bus"], &records);
+    let start =
+        |_| Process::start(keelwatch(["correlate", "--config", "keelwatch.yaml"]).current_dir(&folder));
 
-    let mut processes: Vec<_> = (0..scanners).map(|_| Process::start(&mut command(&["correlate"]))).collect();
+    let mut processes: Vec<_> = (0..scanners).map(start).collect();
     let before = wait_for("an even share for each scanner", PATIENCE, || {
         let shares: Vec<_> = processes.iter_mut().map(share).collect();
         let is_even = shares.iter().all(|share| share.len() == PARTITIONS / scanners);
@@ -56,8 +53,9 @@ fn incidents(name: &str, scanners: usize) -> BTreeSet<String> {
     ingest((0..PODS).map(pod).chain([heartbeat(0)]).chain((0..PODS).map(line)).collect());
     wait_for("a finding for each fault", PATIENCE, || {
         let signals = kafka::committed(&format!("{name}.signals"));
-        let is_finding =
-            |json: &str| matches!(wire::decode::<Signal>(json.as_bytes()).unwrap().body, Body::Finding(_));
+        let is_finding = |json: &str| {
+            matches!(wire::decode::<Signal>(json.as_bytes()).expect("a signal").body, Body::Finding(_))
+        };
         (signals.iter().filter(|json| is_finding(json)).count() == PODS / 2).then_some(())
     });
     let written = kafka::partitions_in_use(&format!("{name}.logs"));
@@ -67,13 +65,29 @@ fn incidents(name: &str, scanners: usize) -> BTreeSet<String> {
     ingest((5..60).step_by(5).map(heartbeat).collect());
     wait_for("an incident for each fault", PATIENCE, || {
         let changes = kafka::committed(&format!("{name}.incidents"));
-        let changes = changes.iter().map(|json| wire::decode::<Incident>(json.as_bytes()).unwrap());
+        let changes =
+            changes.iter().map(|json| wire::decode::<Incident>(json.as_bytes()).expect("an incident"));
         // A slow machine can leave the source silent between the two captures.
         let opened =
             changes.filter(|it| it.change == Change::Opened && !it.cause.signature.starts_with("keelwatch."));
         let opened: BTreeSet<_> = opened.map(|it| json!([it.cause, it.affected]).to_string()).collect();
         (opened.len() >= PODS / 2).then_some(opened)
     })
+}
+
+/// As a live source would. `ingest --capture` scans the lines itself.
+fn publish(bus: &Value, records: &[Value]) {
+    let capture: String = records.iter().map(|record| format!("{record}\n")).collect();
+    let settings = keelwatch_settings::parse("bus", &bus.to_string()).expect("the settings are valid");
+    let published = Runtime::new().expect("a runtime").block_on(async {
+        let bus = Bus::open(&settings).await?;
+        let publisher = bus.publisher()?;
+        for record in Reader::new("eu", Redactor::default(), capture.as_bytes()) {
+            publisher.publish(record?).await?;
+        }
+        anyhow::Ok(publisher.flush().await?)
+    });
+    published.expect("the records are published");
 }
 
 /// The partitions that a scanner last said it had.
