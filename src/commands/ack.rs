@@ -1,32 +1,39 @@
 //! `keelwatch ack`
 
 use clap::Args;
-use keelwatch_model::Request;
+use keelwatch_console::api::{Acknowledge, Summary};
 
-use super::options::ConfigOption;
-use super::remote::{Author, Remote, open_incident};
+use super::on_call::{Reach, report};
+use super::remote::Author;
 use crate::failure::Failure;
-use crate::output::{note, one_line};
+
+const EXAMPLES: &str = "\
+Examples:
+  keelwatch ack 3f2a9c1e7b5d4a60
+  keelwatch ack 3f2a9c1e7b5d4a60 --by night-shift --console https://keelwatch.example.com";
 
 /// Say that you are working on an incident; it holds until the incident escalates
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Ack {
     /// The incident's id, which every alert shows
     id: String,
     #[command(flatten)]
     author: Author,
     #[command(flatten)]
-    config: ConfigOption,
+    reach: Reach,
 }
 
 impl Ack {
     pub async fn run(self) -> Result<(), Failure> {
-        let remote = Remote::open(&self.config.load()?).await?;
-        let stored = remote.stored().await?;
-        let incident = open_incident(&stored, &self.id)?;
-        let request = Request::Acknowledge { incident: self.id, escalation: Some(incident.escalation) };
-        remote.send(self.author, request).await?;
-        note(format_args!("Acknowledged {}: {}", incident.id, one_line(&incident.title)));
+        let asked = Acknowledge { by: self.author.by.clone(), escalation: None };
+        let receipt = self.reach.open().await?.acknowledge(&self.id, asked).await?;
+        let Summary { id, title, acknowledged, .. } = &receipt.result;
+        let done = match acknowledged.as_ref().filter(|first| first.by != self.author.by.trim()) {
+            Some(first) => format!("{} has already acknowledged {id}: {title}", first.by),
+            None => format!("Acknowledged {id}: {title}"),
+        };
+        report(&receipt, &done);
         Ok(())
     }
 }

@@ -8,8 +8,10 @@ mod demo;
 pub mod examples;
 mod explain;
 mod failed;
+mod incidents;
 mod ingest;
 mod notify;
+mod on_call;
 mod options;
 mod record;
 mod remote;
@@ -56,6 +58,7 @@ enum Command {
     Config(config::Configuration),
     Route(route::Route),
     SendTest(send_test::SendTest),
+    Incidents(incidents::Incidents),
     Ack(ack::Ack),
     Silence(silence::Silences),
     Failed(failed::Failed),
@@ -76,7 +79,7 @@ impl Cli {
 
     pub async fn run(self) -> Result<(), Failure> {
         match self.command {
-            Command::Demo(command) => command.run(),
+            Command::Demo(command) => command.run().await,
             Command::Run(command) => command.run().await,
             Command::Ingest(command) => command.run().await,
             Command::Correlate(command) => command.run().await,
@@ -88,6 +91,7 @@ impl Cli {
             Command::Config(command) => command.run().await,
             Command::Route(command) => command.run().await,
             Command::SendTest(command) => command.run().await,
+            Command::Incidents(command) => command.run().await,
             Command::Ack(command) => command.run().await,
             Command::Silence(command) => command.run().await,
             Command::Failed(command) => command.run().await,

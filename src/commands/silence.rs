@@ -1,18 +1,16 @@
 //! `keelwatch silence`
 
-use anyhow::anyhow;
 use clap::{ArgGroup, Args, Subcommand};
-use keelwatch_model::text::digest;
-use keelwatch_model::{Labels, Matchers, Request, Silence, Timestamp};
-use keelwatch_notify::{Stored, check_silence};
-use keelwatch_settings::{Span, did_you_mean};
-use serde_json::json;
+use keelwatch_console::api::{EndSilence, NewSilence};
+use keelwatch_model::{Labels, Matchers, Timestamp};
+use keelwatch_notify::SilenceRow;
+use keelwatch_settings::Span;
 
-use super::options::{ConfigOption, Label, OutputOption, labels};
-use super::remote::{Author, Remote, open_incident};
-use crate::config::Config;
+use super::on_call::{Reach, report};
+use super::options::{Label, OutputOption, labels};
+use super::remote::Author;
 use crate::failure::Failure;
-use crate::output::{Output, note};
+use crate::output::{Output, one_line};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +26,7 @@ pub struct Silences {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    config: ConfigOption,
+    reach: Reach,
 }
 
 #[derive(Subcommand)]
@@ -91,69 +89,48 @@ struct Matching {
 
 impl Silences {
     pub async fn run(self) -> Result<(), Failure> {
-        let config = self.config.load()?;
         match self.action {
-            Action::Add(add) => add.run(&config).await,
-            Action::List(format) => list(&Remote::open(&config).await?.stored().await?, format.open()),
-            Action::End { id, author } => end(&Remote::open(&config).await?, &id, author).await,
+            Action::Add(add) => add.run(self.reach).await,
+            Action::List(format) => list(&self.reach.open().await?.silences().await?.silences, format.open()),
+            Action::End { id, author } => {
+                let receipt = self.reach.open().await?.end_silence(&id, EndSilence { by: author.by }).await?;
+                report(&receipt, &format!("Ended the silence {id}."));
+                Ok(())
+            }
         }
     }
 }
 
 impl Add {
-    async fn run(self, config: &Config) -> Result<(), Failure> {
-        let now = Timestamp::now();
-        let until = self.length.and_then(|Span(length)| now.checked_add(length).ok()).or(self.until);
-        let until = until.filter(|until| *until > now);
-        let until = until.ok_or_else(|| Failure::Unusable(anyhow!("the silence would already be over")))?;
-        let matchers = self.matching.matchers()?;
-        let remote = Remote::open(config).await?;
-        if !matchers.incidents.is_empty() {
-            let stored = remote.stored().await?;
-            matchers.incidents.iter().try_for_each(|id| open_incident(&stored, id).map(drop))?;
-        }
-        let id = digest(&[&json!([now, matchers]).to_string()]);
-        let silence = Silence { id: id.clone(), matchers, until, comment: self.comment };
-        remote.send(self.author, Request::Silence(silence)).await?;
-        Output::text().line(&id)?;
-        note(format_args!("Silenced until {until:.0}."));
-        remote.await_effect(|stored| has(stored, &id) || Timestamp::now() >= until).await
+    async fn run(self, reach: Reach) -> Result<(), Failure> {
+        let Self { length, until, comment, author, matching } = self;
+        let seconds =
+            length.map(|Span(length)| length.as_millis().div_ceil(1000).try_into().unwrap_or(u64::MAX));
+        let asked = NewSilence { by: author.by, matchers: matching.matchers()?, seconds, until, comment };
+        asked.check(Timestamp::now()).map_err(Failure::unusable)?;
+        let receipt = reach.open().await?.silence(asked).await?;
+        Output::text().line(one_line(&receipt.result.id))?;
+        report(&receipt, &format!("Silenced until {:.0}.", receipt.result.until));
+        Ok(())
     }
 }
 
 impl Matching {
     fn matchers(self) -> Result<Matchers, Failure> {
-        let matchers = Matchers {
+        Ok(Matchers {
             incidents: self.incident,
             topics: self.topic,
             clusters: self.cluster,
             namespaces: self.namespace,
             labels: labels(self.label)?,
             namespace_labels: labels(self.namespace_label)?,
-        };
-        check_silence(&matchers).map_err(|mistake| Failure::Unusable(anyhow!(mistake)))?;
-        Ok(matchers)
+        })
     }
 }
 
-fn has(stored: &Stored, id: &str) -> bool {
-    stored.silences().iter().any(|silence| silence.id == id)
-}
-
-async fn end(remote: &Remote, id: &str, author: Author) -> Result<(), Failure> {
-    let stored = remote.stored().await?;
-    if !has(&stored, id) {
-        let hint = did_you_mean(id, stored.silences().iter().map(|silence| silence.id.as_str()));
-        return Err(Failure::Unusable(anyhow!("no silence in force has the id `{id}`; {hint}")));
-    }
-    remote.send(author, Request::EndSilence { id: id.to_owned() }).await?;
-    note(format_args!("Ended the silence {id}."));
-    remote.await_effect(|stored| !has(stored, id)).await
-}
-
-fn list(stored: &Stored, mut output: Output) -> Result<(), Failure> {
+fn list(silences: &[SilenceRow], mut output: Output) -> Result<(), Failure> {
     let headings = ["ID", "UNTIL", "BY", "MATCHES", "COMMENT"];
-    Ok(output.list(&stored.silences(), "No silence is in force.", headings, |row| {
+    Ok(output.list(silences, "No silence is in force.", headings, |row| {
         let until = format!("{:.0}", row.until);
         [row.id.clone(), until, row.by.clone(), describe(&row.matchers), row.comment.clone()]
     })?)

@@ -1,5 +1,6 @@
 //! The long-running stages. Each is written once, against whichever bus it is given.
 
+mod console;
 mod correlate;
 mod endpoint;
 mod ingest;
@@ -16,12 +17,14 @@ mod ticks;
 
 use anyhow::Context;
 use keelwatch_bus::Bus;
+use keelwatch_console::Server;
 use keelwatch_link::Endpoint;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch::Sender;
 
+pub use console::{Console, OverBus};
 use monitoring::Monitoring;
-pub use notify::Notifiers;
+pub use notify::{Notifiers, run as run_notifier};
 use supervisor::Supervisor;
 
 use crate::config::Config;
@@ -61,6 +64,8 @@ impl Stages {
             false => None,
         };
         let mut monitoring = Monitoring::start(self.command(), &config).await?;
+        let server = if self.notify { Server::bind(&config.console, &config.file).await? } else { None };
+        let console = server.map(|server| Console::start(server, &monitoring.health));
         let configured = config.cluster_or(Config::DEFAULT_CLUSTER).to_owned();
         let reloader = Reloader::start(self, config).await?;
         let telemetry = Telemetry::start()?;
@@ -78,6 +83,9 @@ impl Stages {
             return Ok(());
         };
         let bus = telemetry.trace(bus);
+        if let Some(console) = &console {
+            console.connect(bus.control()?);
+        }
         // In the order of the flow, which is the order they stop in: each still runs while the one before drains.
         let mut supervisor = Supervisor::default();
         if let Some(endpoint) = endpoint {
@@ -106,6 +114,9 @@ impl Stages {
         supervisor.start("reloading", reload::GRACE, |stop| reloader.run(hangups, stop));
         monitoring.running(&bus);
         let result = supervisor.run_until(&shutdown).await;
+        if let Some(console) = console {
+            console.stop().await;
+        }
         telemetry.close(bus).await;
         Ok(result?)
     }

@@ -3,6 +3,7 @@
 mod captures;
 mod completions;
 mod configuration;
+mod console;
 mod deliver;
 mod explain;
 mod monitoring;

@@ -15,6 +15,11 @@ async fn with_an_incident(notify: &str) -> (Workspace, Incident) {
     let config =
         format!("bus: {{state_file: state.db}}\ningest: {{kubeconfig: kubeconfig}}\nnotify: {{{notify}}}");
     let workspace = Workspace::new().with_kubeconfig().with("k.yaml", config);
+    let incident = store_an_incident(&workspace).await;
+    (workspace, incident)
+}
+
+pub async fn store_an_incident(workspace: &Workspace) -> Incident {
     let incident =
         keelwatch(["replay", "-o", "json", &capture("mount-failure")]).exits_with(0).incidents().remove(0);
     let settings = serde_json::json!({"state_file": workspace.path().join("state.db")}).to_string();
@@ -24,10 +29,10 @@ async fn with_an_incident(notify: &str) -> (Workspace, Incident) {
     session.commit(Vec::new(), std::slice::from_ref(&incident)).await.expect("it is stored");
     drop(session);
     bus.close().await;
-    (workspace, incident)
+    incident
 }
 
-fn rows(workspace: &Workspace, listing: &str) -> Vec<Value> {
+pub fn rows(workspace: &Workspace, listing: &str) -> Vec<Value> {
     let printed = workspace.configured(listing).args(["--output", "json"]).exits_with(0);
     printed.stdout.lines().map(|line| serde_json::from_str(line).expect("the line is JSON")).collect()
 }
@@ -136,7 +141,8 @@ fn what_could_have_no_effect_is_refused() {
         ("silence add --label tier --for 1h", "KEY=VALUE"),
         ("silence add --label a=1 --label a=2 --for 1h", "given twice"),
     ] {
-        let error = Workspace::new().keelwatch(arguments).exits_with(2).stderr;
+        let workspace = Workspace::new().with("k.yaml", "console: {enabled: false}");
+        let error = workspace.configured(arguments).exits_with(2).stderr;
         assert!(error.contains(message), "{arguments}: {error}");
     }
 }

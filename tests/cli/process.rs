@@ -81,6 +81,15 @@ impl Process {
         });
     }
 
+    /// The address of its console, once that is listening.
+    #[track_caller]
+    pub fn console(&mut self) -> String {
+        wait_for("the console", PATIENCE, || {
+            self.assert_running();
+            Some(self.log().split_once("the console is at ")?.1.split_once('\n')?.0.to_owned())
+        })
+    }
+
     #[track_caller]
     pub fn exits_with(mut self, code: i32) -> Printed {
         let status = wait_for("the exit", PATIENCE, || self.child.try_wait().expect("it can be waited for"));

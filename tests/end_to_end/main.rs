@@ -1,6 +1,8 @@
 //! The binary against a real cluster, real Kafka and a real mail server. Run these with `tests/e2e`.
 
+mod browser;
 mod capture;
+mod console;
 mod destinations;
 mod explain;
 mod fault_run;
