@@ -1,17 +1,21 @@
 //! The kinds of message that no change to an incident causes, sent straight to each destination.
 
 use keelwatch_model::{Change, Incident, wire};
-use keelwatch_standins::{Page, PagerDuty, Slack, Smtp};
+use keelwatch_standins::{Page, PagerDuty, Slack, Smtp, Webhook};
 
 use super::*;
 use crate::Reason;
 use crate::message::{DigestKind, MOST_IN_DIGEST, Mark, Team};
 
+const CONSOLE: &str = "https://ops.example.com/keelwatch/";
+
 fn destination(keys: &str) -> Arc<dyn Destination> {
     let links = "[{name: Trace, url: 'https://example.com/{{ trace_id }}'}]";
-    let settings =
-        keelwatch_settings::parse("k.yaml", &format!("links: {links}\nreceivers: {{it: {{{keys}}}}}"));
-    connect_all(&settings.unwrap()).unwrap().remove(0).destination
+    let mut settings: Settings =
+        keelwatch_settings::parse("k.yaml", &format!("links: {links}\nreceivers: {{it: {{{keys}}}}}"))
+            .unwrap();
+    settings.link_to_console(CONSOLE).unwrap();
+    connect_all(&settings).unwrap().remove(0).destination
 }
 
 fn bot(slack: &Slack) -> Arc<dyn Destination> {
@@ -60,7 +64,8 @@ async fn a_full_digest_of_hostile_text_names_every_incident_and_its_cause() {
         assert_eq!(destination.send_digest(&digest).await, Outcome::DELIVERED);
     }
     let (calls, mail) = (slack.accepted(), smtp.accepted().remove(0));
-    assert!(calls.iter().all(|call| call.live_markup().is_empty() && call.text().chars().count() < 15_000));
+    let only_link = [format!("<{CONSOLE}|Console>")];
+    assert!(calls.iter().all(|call| call.live_markup() == only_link && call.text().chars().count() < 15_000));
     assert!(!mail.html.contains("<img") && mail.header("Bcc").is_none());
     assert_eq!(mail.subject, "[DIGEST] prod-eu: News of 40 incidents");
     for text in [calls[0].text(), calls[1].text(), mail.text, mail.html] {
@@ -146,4 +151,33 @@ async fn a_team_hears_in_its_own_place_without_buttons_or_the_trace() {
             && !call.text().contains(&trace))
     );
     assert!(mails.iter().all(|mail| mail.recipients == ["shop@example.com"] && !mail.text.contains(&trace)));
+    assert!(calls.iter().all(|call| !call.text().contains(CONSOLE)));
+    assert!(mails.iter().all(|mail| !mail.text.contains(CONSOLE)));
+}
+
+#[tokio::test]
+async fn every_destination_links_to_the_incidents_page_and_a_digest_to_the_list() {
+    let (slack, smtp, server) = (Slack::start().await, Smtp::start().await, Webhook::start().await);
+    let (url, key, message) = (server.url(), PagerDuty::ROUTING_KEY, message(Reason::First));
+    for keys in [
+        format!("webhook: {{url: '{url}'}}"),
+        format!("alertmanager: {{urls: ['{url}']}}"),
+        format!("pagerduty: {{routing_key: {key}, url: '{url}'}}"),
+    ] {
+        destination(&keys).send(&message, None).await;
+    }
+    let digest = Digest { kind: DigestKind::Overflow, entries: vec![message.clone()], remaining: 0 };
+    for destination in [bot(&slack), mail(&smtp)] {
+        destination.send(&message, None).await;
+        destination.send_digest(&digest).await;
+    }
+    let (page, calls, mails) = (format!("{CONSOLE}#/incidents/a"), slack.accepted(), smtp.accepted());
+    let posted: Vec<_> = server.accepted().iter().map(|request| request.json()).collect();
+    assert_eq!(posted[0]["links"][0]["url"], page);
+    assert_eq!(posted[1][0]["generatorURL"], page);
+    assert_eq!(posted[2]["links"][0]["href"], page);
+    assert!(
+        calls[0].text().contains(&page) && mails[0].html.contains(&page) && mails[0].text.contains(&page)
+    );
+    assert!(calls[1].text().contains(CONSOLE) && mails[1].html.contains(CONSOLE));
 }
