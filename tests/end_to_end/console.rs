@@ -34,9 +34,9 @@ impl Installation {
         Process::start(keelwatch(["notify", "--config"]).arg(file))
     }
 
-    fn publish(&self, incident: &Incident) {
-        let (file, topic) = (self.0.join("incident.json"), format!("{NAME}.incidents"));
-        fs::write(&file, wire::encode(incident)).expect("the incident can be written");
+    fn publish(&self, topic: &str, record: &impl wire::Wire) {
+        let (file, topic) = (self.0.join("record.json"), format!("{NAME}.{topic}"));
+        fs::write(&file, wire::encode(record)).expect("the record can be written");
         output_of(
             Command::new("kcat").args(["-b", &provided("KAFKA_PLAINTEXT"), "-P", "-t", &topic]).arg(file),
         );
@@ -52,6 +52,13 @@ fn hostile_incident() -> Incident {
         *text = HOSTILE.into();
     }
     incident
+}
+
+fn a_silent_agent() -> keelwatch_model::Command {
+    let at = Timestamp::now();
+    let agents = [json!({"node": "node-1", "last_heard": at, "silent": true})];
+    let sources = json!({"cluster": "prod-eu", "agents": agents, "agents_total": 1, "agents_silent": 1});
+    serde_json::from_value(json!({"at": at, "request": {"sources": sources}})).expect("a command")
 }
 
 #[test]
@@ -72,7 +79,11 @@ fn on_a_standbys_page_an_incident_is_acknowledged_by_keyboard_and_changes_arrive
     assert!(browser.complaints().iter().all(|complaint| complaint.contains("401")));
 
     let incident = hostile_incident();
-    installation.publish(&incident);
+    installation.publish("incidents", &incident);
+    browser.sees("#list a", HOSTILE);
+    browser.press(&format!("/onerror nowhere{ENTER}"));
+    browser.sees("#list", "Nothing matches");
+    browser.press(&format!("/onerror{ENTER}"));
     browser.sees("#list a", HOSTILE);
     browser.press("j");
     for place in ["h1", ".quote pre", ".graph .node"] {
@@ -97,6 +108,10 @@ fn on_a_standbys_page_an_incident_is_acknowledged_by_keyboard_and_changes_arrive
     browser.value("document.querySelector('#silences li button').focus()");
     browser.press(ENTER);
     browser.sees("#silences", "No silence is in force");
+    installation.publish("commands", &a_silent_agent());
+    browser.sees("#banners", "1 node agent of prod-eu is silent");
+    browser.press("3");
+    browser.sees("#sources li", "Agent on node-1");
     assert!(!standby.log().contains(ACTIVE), "the page was not a standby's");
 
     browser.set_width(360);
@@ -115,7 +130,8 @@ fn on_a_standbys_page_an_incident_is_acknowledged_by_keyboard_and_changes_arrive
     let logs = [standby.stop("TERM"), first.stop("TERM")];
     browser.sees("#banners", "Not live");
     let resolution = Some(Resolution::Recovered);
-    installation.publish(&Incident { revision: 2, change: Change::Resolved, resolution, ..incident });
+    installation
+        .publish("incidents", &Incident { revision: 2, change: Change::Resolved, resolution, ..incident });
     let restarted = installation.replica(url.trim_start_matches("http://").trim_end_matches('/'));
     browser.sees(".standing", "Recovered at");
     browser.sees(".timeline", "Acknowledged by <b>night-shift");
