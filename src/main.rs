@@ -6,6 +6,8 @@ mod config;
 mod engines;
 mod failure;
 mod logging;
+#[cfg(test)]
+mod manual;
 mod output;
 mod playback;
 mod reload;

@@ -36,15 +36,6 @@ fn the_example_is_valid_with_every_key_switched_on() {
     }
 }
 
-#[test]
-fn the_examples_in_the_manual_are_valid() {
-    let examples = yaml_in(include_str!("../../docs/configuration.md"));
-    assert!(!examples.is_empty());
-    for example in examples {
-        Config::parse("manual", example).unwrap();
-    }
-}
-
 fn yaml_in(page: &str) -> Vec<&str> {
     page.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect()
 }
