@@ -13,15 +13,19 @@ mod kafka;
 mod lab;
 mod live;
 mod mailpit;
+mod monitoring;
 #[path = "../cli/node.rs"]
 mod node;
 mod node_agent;
 mod own_rule;
 #[path = "../cli/process.rs"]
 mod process;
+mod queries;
 mod receivers;
 mod restarts;
 mod scanners;
+#[path = "../cli/scrape.rs"]
+mod scrape;
 mod subscriptions;
 mod traces;
 
