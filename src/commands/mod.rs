@@ -32,7 +32,6 @@ Examples:
   keelwatch demo       see an alert, with no cluster
   keelwatch explain    what is wrong in the current cluster now
   keelwatch run        watch it, with alerts on the terminal
-  keelwatch ack 5f0c2a9e41d7b3c8 --config keelwatch.yaml
 
 Logs go to standard error; KEELWATCH_LOG=keelwatch=debug shows more, and KEELWATCH_LOG_FORMAT=json gives JSON.
 Exit status: 0 whether or not incidents were found, 2 for unusable input or configuration, 1 for other failures.";

@@ -71,6 +71,10 @@ impl Reloader {
         })
     }
 
+    pub fn in_force(&self) -> &Config {
+        &self.in_force
+    }
+
     pub async fn run(mut self, mut hangups: Signal, stop: CancellationToken) -> anyhow::Result<()> {
         CONFIG_STALE.set(0);
         let (mut seen, mut handled) = (None, None);

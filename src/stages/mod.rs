@@ -63,15 +63,16 @@ impl Stages {
             true => Endpoint::bind(&config.agents, &config.file).await?,
             false => None,
         };
-        let mut monitoring = Monitoring::start(self.command(), &config).await?;
-        let server = if self.notify { Server::bind(&config.console, &config.file).await? } else { None };
-        let console = server.map(|server| Console::start(server, &monitoring.health));
         let configured = config.cluster_or(Config::DEFAULT_CLUSTER).to_owned();
         let reloader = Reloader::start(self, config).await?;
         let telemetry = Telemetry::start()?;
         let hangups = signal(SignalKind::hangup()).context("cannot handle SIGHUP")?;
         let shutdown = shutdown::on_signal()?;
-        monitoring.stopping_at(&shutdown);
+        let config = reloader.in_force();
+        let mut monitoring =
+            Monitoring::start(self.command(), &config.monitoring, &config.file, &shutdown).await?;
+        let server = if self.notify { Server::bind(&config.console, &config.file).await? } else { None };
+        let console = server.map(|server| Console::start(server, &monitoring.health));
         let outage = monitoring.outage_of(bus);
         reloader.source.iter().for_each(|source| monitoring.needs_kubernetes(source.borrow().answers()));
         let alerting = reloader.notifiers.as_ref().filter(|_| bus.uses_kafka()).map(Sender::subscribe);

@@ -4,13 +4,11 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use keelwatch_bus::{Bus, Lag, Outage};
 use keelwatch_monitor::metrics::{self, BUILD_INFO, DEAD_LETTERS, Held, LAG, Refreshing};
-use keelwatch_monitor::{Dependency, Health, Listener, Phase};
+use keelwatch_monitor::{Dependency, Health, Listener, Phase, Settings};
+use keelwatch_settings::SettingsError;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
-
-use crate::config::Config;
-use crate::failure::Failure;
 
 /// Answers from before the bus is opened until it is dropped, which should be after the bus has closed.
 pub struct Monitoring {
@@ -20,22 +18,24 @@ pub struct Monitoring {
 }
 
 impl Monitoring {
-    pub async fn start(command: &str, config: &Config) -> Result<Self, Failure> {
+    pub async fn start(
+        command: &str,
+        settings: &Settings,
+        file: &str,
+        shutdown: &CancellationToken,
+    ) -> Result<Self, SettingsError> {
         let (health, mut tasks) = (Health::default(), JoinSet::new());
         BUILD_INFO.with_label_values(&[command, env!("CARGO_PKG_VERSION")]).set(1);
         health.enter(Phase::Starting);
-        if let Some(listener) = Listener::bind(&config.monitoring, &config.file).await? {
+        if let Some(listener) = Listener::bind(settings, file).await? {
             tasks.spawn(listener.serve(health.clone()));
         }
-        Ok(Self { health, tasks, lag: None })
-    }
-
-    pub fn stopping_at(&mut self, shutdown: &CancellationToken) {
-        let (health, shutdown) = (self.health.clone(), shutdown.clone());
-        self.tasks.spawn(async move {
+        let (stopping, shutdown) = (health.clone(), shutdown.clone());
+        tasks.spawn(async move {
             shutdown.cancelled().await;
-            health.enter(Phase::Stopping);
+            stopping.enter(Phase::Stopping);
         });
+        Ok(Self { health, tasks, lag: None })
     }
 
     /// What to open `bus` with, so that its brokers are watched.

@@ -41,8 +41,7 @@ pub async fn run(config: Config) -> Result<(), Failure> {
     };
     let stop = shutdown::on_signal()?;
     outlive_hangups()?;
-    let mut monitoring = Monitoring::start("node", &config).await?;
-    monitoring.stopping_at(&stop);
+    let mut monitoring = Monitoring::start("node", &config.monitoring, &config.file, &stop).await?;
     let destination = client.as_ref().map_or("Kafka", Client::url);
     tracing::info!(
         "reading the node {} of the cluster {cluster}, and sending to {destination}",

@@ -145,7 +145,7 @@ fn every_service_shows_its_work_and_all_that_the_dashboard_and_alerts_ask_for() 
 
 #[test]
 fn lag_rises_behind_a_burst_and_falls_to_nothing_and_junk_is_counted() {
-    const RECORDS: usize = 5000;
+    const RECORDS: usize = 20_000;
     let runtime = Runtime::new().unwrap();
     let site = Installation::new("lag", &runtime.block_on(Webhook::start()));
     let correlate = site.start("correlate");
