@@ -24,6 +24,18 @@ pub struct Cost {
     pub peak_mib: f64,
 }
 
+impl Cost {
+    /// Of each figure by itself.
+    pub fn median(costs: &[Self]) -> Self {
+        let median = |figure: fn(&Self) -> f64| {
+            let mut all: Vec<f64> = costs.iter().map(figure).collect();
+            all.sort_by(f64::total_cmp);
+            all[all.len() / 2]
+        };
+        Self { wall: median(|it| it.wall), cpu: median(|it| it.cpu), peak_mib: median(|it| it.peak_mib) }
+    }
+}
+
 impl Job {
     pub fn new(command: &[&dyn AsRef<OsStr>], check: Check) -> Self {
         Self { command: command.iter().map(|word| word.as_ref().to_owned()).collect(), check }
@@ -50,12 +62,5 @@ pub fn medians<const N: usize>(runs: u16, jobs: [Job; N]) -> Result<[Cost; N]> {
             costs.push(job.run().with_context(|| job.command.join(" ".as_ref()).display().to_string())?);
         }
     }
-    Ok(costs.map(|costs| {
-        let median = |figure: fn(&Cost) -> f64| {
-            let mut all: Vec<f64> = costs.iter().map(figure).collect();
-            all.sort_by(f64::total_cmp);
-            all[all.len() / 2]
-        };
-        Cost { wall: median(|it| it.wall), cpu: median(|it| it.cpu), peak_mib: median(|it| it.peak_mib) }
-    }))
+    Ok(costs.map(|costs| Cost::median(&costs)))
 }

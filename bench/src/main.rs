@@ -1,10 +1,13 @@
 //! The benchmark. `load` generates the inputs, `job` times commands on them, and `measures` makes the rows.
 
+mod broker;
 mod job;
 mod load;
 mod measures;
 mod peers;
+mod process;
 mod scanner;
+mod stages;
 mod table;
 
 use std::fs;

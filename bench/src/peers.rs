@@ -1,13 +1,18 @@
-//! Other tools, given the patterns of the built-in log rules. They capture nothing and redact nothing.
+//! Other tools. Those that search are given the patterns of the built-in log rules. None captures or redacts.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::job::Job;
+use crate::broker::Broker;
+use crate::job::{Cost, Job};
 use crate::load::faults;
+use crate::process::Process;
 use crate::{Bench, scanner};
+
+const KCAT_PROPERTIES: &[&str] = &["compression.codec=zstd", "acks=all", "enable.idempotence=true"];
 
 pub fn ripgrep(bench: &Bench, lines: &Path) -> Result<Job> {
     let patterns = bench.write("patterns.rg", &program(|pattern| format!("{pattern}\n"))?)?;
@@ -35,6 +40,17 @@ pub fn sec(bench: &Bench, lines: &Path) -> Result<Job> {
     };
     let rules = bench.write("patterns.sec", &program(rule)?)?;
     Ok(Job::new(&[&"sec", &"--notail", &"--conf", &rules, &"--input", &lines], faults::named()))
+}
+
+/// `arguments` say what to do. It writes as safely as keelwatch does, and with the same compression.
+pub fn kcat(bench: &Bench, broker: &Broker, topic: &str, arguments: &[&dyn AsRef<OsStr>]) -> Result<Cost> {
+    let address = broker.address();
+    let mut command: Vec<&dyn AsRef<OsStr>> = vec![&"kcat", &"-q", &"-b", &address, &"-t", &topic];
+    for property in KCAT_PROPERTIES {
+        command.extend([&"-X" as &dyn AsRef<OsStr>, property]);
+    }
+    command.extend(arguments);
+    Process::start(&command, &bench.folder.join("kcat.log"))?.finish()
 }
 
 fn program(rule: impl Fn(&str) -> String) -> Result<String> {

@@ -50,7 +50,7 @@ impl Input {
 /// The parser's message, unless it may quote the record.
 fn without_quotes(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    let names_only_our_own = ["missing field", "duplicate field", "expected a JSON object"];
+    let names_only_our_own = ["missing field", "duplicate field", "expected a JSON object", "its lines "];
     if !error.is_data() || names_only_our_own.iter().any(|start| message.starts_with(start)) {
         return message;
     }

@@ -6,6 +6,7 @@ use keelwatch_model::text::digest;
 use keelwatch_model::{Body, Finding, LogBatch, LogLine, LogOrigin, Signal};
 use keelwatch_settings::{Glob, Located, Pattern, SettingsError, did_you_mean};
 
+use crate::fold::fold;
 use crate::rule::{Condition, Link, Provenance, Role, Rule, RuleDocument, Source, Step};
 use crate::scan::Scanner;
 use crate::{Settings, built_in, limits};
@@ -103,18 +104,19 @@ impl Catalogue {
         self.scanner.container_patterns()
     }
 
-    /// The lines of `batch` that some rule reads, as signals. It keeps no state.
+    /// The lines of `batch` that some rule reads, as signals, without those that would change nothing. It keeps no state.
     pub fn scan(&self, batch: &LogBatch) -> Vec<Signal> {
         let signal = |finding: Finding| Signal {
             cluster: batch.cluster.clone(),
             at: finding.line.at,
             body: Body::Finding(finding),
         };
-        self.findings(&batch.origin, &batch.lines).into_iter().map(signal).collect()
+        let findings = self.scanner.scan(&self.rules, &batch.origin, batch.lines.iter());
+        fold(findings, |name| self.find(name).map(|(_, rule)| rule)).into_iter().map(signal).collect()
     }
 
     pub(crate) fn findings(&self, origin: &LogOrigin, lines: &[LogLine]) -> Vec<Finding> {
-        self.scanner.scan(&self.rules, origin, lines)
+        self.scanner.scan(&self.rules, origin, lines.iter().map(Into::into))
     }
 
     pub(crate) fn rule(&self, id: RuleId) -> &Rule {

@@ -20,6 +20,7 @@ mod crash;
 mod detect;
 mod engine;
 mod fact;
+mod fold;
 mod graph;
 mod incident;
 mod limits;

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use keelwatch_model::text::cut_middle;
-use keelwatch_model::{Evidence, Finding, LogLine, LogOrigin};
+use keelwatch_model::{Evidence, Finding, LineRef, LogLine, LogOrigin};
 use keelwatch_settings::{Pattern, Sieve};
 
 use crate::catalogue::Reader;
@@ -31,7 +31,12 @@ impl Scanner {
         self.containers.patterns.iter().map(|(_, pattern)| pattern)
     }
 
-    pub fn scan(&self, rules: &[Rule], origin: &LogOrigin, lines: &[LogLine]) -> Vec<Finding> {
+    pub fn scan<'a>(
+        &self,
+        rules: &[Rule],
+        origin: &LogOrigin,
+        lines: impl Iterator<Item = LineRef<'a>>,
+    ) -> Vec<Finding> {
         let (gates, container, unit) = match origin {
             LogOrigin::Container(run) => (&self.containers, run.container.as_str(), ""),
             LogOrigin::Journal { unit, .. } => (&self.journals, "", unit.as_str()),
@@ -39,7 +44,7 @@ impl Scanner {
         let object = LazyCell::new(|| origin.object());
         let (mut findings, mut candidates) = (Vec::new(), Vec::new());
         for line in lines {
-            gates.sieve.sift(&line.text, &mut candidates);
+            gates.sieve.sift(line.text, &mut candidates);
             let mut last = None;
             for (reader, pattern) in candidates.iter().map(|&place| &gates.patterns[place]) {
                 let rule = &rules[reader.rule];
@@ -47,11 +52,11 @@ impl Scanner {
                 let wanted = last != Some((reader.rule, reader.step))
                     && condition.covers_unit(unit)
                     && condition.covers(&object, container)
-                    && pattern.is_match(&line.text);
-                if wanted && let Some(mut fields) = rule.read(reader.step, condition, &line.text) {
+                    && pattern.is_match(line.text);
+                if wanted && let Some(mut fields) = rule.read(reader.step, condition, line.text) {
                     last = Some((reader.rule, reader.step));
                     condition.capture_name(&object, &mut fields);
-                    let text = cut_middle(&line.text, Evidence::TEXT_LIMIT).into_owned();
+                    let text = cut_middle(line.text, Evidence::TEXT_LIMIT).into_owned();
                     findings.push(Finding {
                         rule: rule.name().to_owned(),
                         step: reader.step.name().to_owned(),

@@ -103,8 +103,9 @@ impl Window {
 
     fn count(&mut self, rule: &Rule, seen: &Observation) {
         let (at, needed) = (seen.evidence.at, rule.count.map_or(1, |count| count.times));
-        // In a flood, as many as the rule asks for in each second say all there is to say.
-        let crowd = self.hits.range((at.minus(seconds(1)), String::new())..);
+        // In a flood, as many as the rule asks for in each second say all there is to say. `fold` relies on it.
+        let second = Timestamp::from_second(at.as_second()).unwrap_or(at);
+        let crowd = self.hits.range((second, String::new())..);
         if crowd.take_while(|(time, _)| *time <= at).count() >= needed as usize {
             return;
         }

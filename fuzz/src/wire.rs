@@ -9,7 +9,9 @@ use serde_json::Value;
 
 pub fn check(input: &[u8]) {
     let json: Option<Value> = serde_json::from_slice(input).ok();
-    let version = json.as_ref().and_then(|json| json["version"].as_u64());
+    // A log batch's lines follow its JSON.
+    let head = serde_json::Deserializer::from_slice(input).into_iter::<Value>().next();
+    let version = head.and_then(|head| head.ok()?["version"].as_u64());
     read::<Signal>(input, version);
     read::<LogBatch>(input, version);
     read::<Incident>(input, version);
@@ -36,7 +38,7 @@ fn read<T: Wire + PartialEq + Debug>(input: &[u8], version: Option<u64>) -> Opti
 /// What one stage has read and writes, the next must read as the same.
 pub(crate) fn assert_comes_back<T: Wire + PartialEq + Debug>(value: &T) {
     let bytes = encode(value);
-    assert!(!bytes.contains(&b'\n'), "a record is one line");
+    assert!(T::NAME == LogBatch::NAME || !bytes.contains(&b'\n'), "a record is one line");
     assert_eq!(decode::<T>(&bytes).as_ref().map_err(ToString::to_string), Ok(value));
 }
 

@@ -56,8 +56,15 @@ impl LineBuffer {
 
     /// The line without its ending, with U+FFFD for what is not UTF-8.
     pub(crate) fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes.strip_suffix(b"\r").unwrap_or(&self.bytes))
+        line_text(&self.bytes)
     }
+}
+
+/// Without a final carriage return, and with U+FFFD for what is not UTF-8.
+pub(crate) fn line_text(bytes: &[u8]) -> Cow<'_, str> {
+    let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+    // Checking first is several times faster for text that is valid.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::mem::take;
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::wire::Wire;
 use keelwatch_model::{
-    Body, ContainerRun, LogBatch, LogLine, LogOrigin, Loss, LossReason, Record, Signal, Timestamp,
+    Body, ContainerRun, LineRef, LogBatch, LogLine, LogOrigin, Loss, LossReason, Record, Signal, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +84,7 @@ impl Parcel {
                 for line in lines.iter_mut().filter(|line| line.text.len() > LONGEST_LINE) {
                     line.text = cut_middle(&line.text, LONGEST_LINE).into_owned();
                 }
-                Record::Logs(LogBatch { cluster: cluster.clone(), origin, lines })
+                Record::Logs(LogBatch { cluster: cluster.clone(), origin, lines: lines.into() })
             }
             Item::AgentHeartbeat { at } => signal(at, Body::AgentHeartbeat { node: node.clone() }),
             Item::Loss { at, origin, reason, lines } => {
@@ -143,13 +143,13 @@ impl Packer {
 
     fn add_logs(&mut self, LogBatch { origin, lines: all, .. }: &LogBatch) {
         let (mut lines, mut texts) = (Vec::new(), 0);
-        for LogLine { at, text } in all {
+        for LineRef { at, text } in all.iter() {
             let text = cut_middle(text, LONGEST_LINE).into_owned();
             let weight = LINE_WEIGHT + text.len();
             if ITEM_WEIGHT + texts + weight > HEAVIEST {
                 self.add(Item::Logs { origin: origin.clone(), lines: take(&mut lines) }, take(&mut texts));
             }
-            lines.push(LogLine { at: *at, text });
+            lines.push(LogLine { at, text });
             texts += weight;
         }
         self.add(Item::Logs { origin: origin.clone(), lines }, texts);

@@ -6,6 +6,7 @@
 mod command;
 mod event;
 mod incident;
+mod lines;
 mod log;
 pub mod object;
 mod reference;
@@ -23,6 +24,7 @@ pub use incident::{
     Rollout, Severity,
 };
 pub use jiff::Timestamp;
+pub use lines::{LineRef, Lines};
 pub use log::{ContainerRun, LogBatch, LogLine, LogOrigin};
 pub use object::Object;
 pub use reference::{ObjectRef, kind};

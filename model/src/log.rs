@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ObjectRef, Timestamp, is_default, kind};
+use crate::{Lines, ObjectRef, Timestamp, is_default, kind};
 
 /// One run of one container: a restart begins the next.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -62,5 +62,5 @@ pub struct LogLine {
 pub struct LogBatch {
     pub cluster: String,
     pub origin: LogOrigin,
-    pub lines: Vec<LogLine>,
+    pub lines: Lines,
 }

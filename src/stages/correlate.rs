@@ -203,7 +203,7 @@ mod tests {
         let failure = catalogue.scan(&LogBatch {
             cluster: "eu".into(),
             origin: LogOrigin::Journal { node: "node-1".into(), unit: "cloud-final.service".into() },
-            lines: vec![LogLine { at: Timestamp::UNIX_EPOCH, text }],
+            lines: vec![LogLine { at: Timestamp::UNIX_EPOCH, text }].into(),
         });
         let beats = |second| failure.iter().filter(|_| second == 0).cloned().chain([agent()]).collect();
         let published = causes(&Bus::in_memory().unwrap(), 10, beats).await;

@@ -148,7 +148,7 @@ fn assert_another_programs_trace_goes_on(jaeger: &Jaeger, name: &str) {
     let (id, record) = (format!("{:032x}", fastrand::u128(1..)), folder(name).join("record"));
     let origin =
         keelwatch_model::LogOrigin::Journal { node: "node-1".into(), unit: "kubelet.service".into() };
-    let logs = keelwatch_model::LogBatch { cluster: name.into(), origin, lines: Vec::new() };
+    let logs = keelwatch_model::LogBatch { cluster: name.into(), origin, lines: Default::default() };
     fs::write(&record, keelwatch_model::wire::encode(&logs)).expect("the record can be written");
     let (topic, header) = (format!("{name}.logs"), format!("traceparent=00-{id}-1234567890abcdef-01"));
     let arguments = ["-P", "-b", &provided("KAFKA_PLAINTEXT"), "-t", &topic, "-H", &header];

@@ -9,12 +9,11 @@ use super::time;
 const HEARTBEAT_MICROS: u64 = 10_000_000;
 
 pub fn generate(seed: u64, count: u32) -> String {
-    let healthy = (0..HEALTHY).map(|writer| format!("web-{writer}"));
-    let pods: Vec<String> = healthy.chain(FAULTS.iter().map(|fault| fault.name.to_owned())).collect();
+    let pods: Vec<String> = (0..HEALTHY + FAULTS.len()).map(lines::pod).collect();
     let mut capture = String::new();
     let mut add = |record: Value| capture.extend([record.to_string().as_str(), "\n"]);
     for (writer, name) in pods.iter().enumerate() {
-        add(json!({"at": time(0), "type": "ADDED", "object": pod(name, writer < HEALTHY)}));
+        add(json!({"at": time(0), "type": "ADDED", "object": pod(name, writer < HEALTHY, &time(0))}));
     }
     let mut heartbeat = 0;
     for line in lines::generate(seed, count) {
@@ -31,8 +30,8 @@ pub fn generate(seed: u64, count: u32) -> String {
     capture
 }
 
-fn pod(name: &str, ready: bool) -> Value {
-    let (at, status) = (time(0), if ready { "True" } else { "False" });
+pub fn pod(name: &str, ready: bool, at: &str) -> Value {
+    let status = if ready { "True" } else { "False" };
     json!({
         "apiVersion": "v1",
         "kind": "Pod",

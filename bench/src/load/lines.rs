@@ -9,7 +9,7 @@ use super::{NOUNS, VERBS, pick, time};
 pub const HEALTHY: usize = 40;
 /// How long the load lasts, whatever its size.
 pub const MICROS: u64 = 1_200_000_000;
-const LINES_PER_FAULT: u32 = 60;
+pub const LINES_PER_FAULT: u32 = 60;
 
 /// What is reported as an error and needs no alert. The rules read the last two, and most others come close.
 const ERRORS: &[&str] = &[
@@ -40,6 +40,11 @@ pub struct Line {
     pub micros: u64,
     pub writer: usize,
     pub text: String,
+}
+
+/// The name of a writer's pod.
+pub fn pod(writer: usize) -> String {
+    writer.checked_sub(HEALTHY).map_or_else(|| format!("web-{writer}"), |fault| FAULTS[fault].name.to_owned())
 }
 
 pub fn generate(seed: u64, count: u32) -> impl Iterator<Item = Line> {

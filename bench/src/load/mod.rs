@@ -1,6 +1,7 @@
 //! Generated inputs. The same seed gives the same bytes.
 
 pub mod capture;
+pub mod cri;
 pub mod faults;
 pub mod lines;
 pub mod rules;
@@ -34,7 +35,7 @@ fn pick<'a>(rng: &mut Rng, words: &[&'a str]) -> &'a str {
 }
 
 /// The time `micros` after ten o'clock on the load's day.
-fn time(micros: u64) -> String {
+pub fn time(micros: u64) -> String {
     let seconds = micros / 1_000_000;
     format!("2025-03-04T10:{:02}:{:02}.{:06}Z", seconds / 60, seconds % 60, micros % 1_000_000)
 }

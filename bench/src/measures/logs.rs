@@ -67,7 +67,7 @@ pub fn growth(bench: &Bench) -> Result<Vec<Row>> {
     ])
 }
 
-fn plain(bench: &Bench, count: u32) -> Result<PathBuf> {
+pub fn plain(bench: &Bench, count: u32) -> Result<PathBuf> {
     let text: String = lines::generate(bench.options.seed, count).map(|line| line.text + "\n").collect();
     bench.write(&format!("lines-{count}.log"), &text)
 }
@@ -83,11 +83,11 @@ fn replay(bench: &Bench, count: u32) -> Result<Job> {
     Ok(Job::new(&[&bench.options.keelwatch, &"replay", &"-o", &"json", &file], check))
 }
 
-fn rate(lines: u32, cost: &Cost) -> f64 {
+pub fn rate(lines: u32, cost: &Cost) -> f64 {
     f64::from(lines) / cost.cpu
 }
 
-fn against(measure: &str, ours: f64, theirs: f64, least: f64) -> Row {
+pub fn against(measure: &str, ours: f64, theirs: f64, least: f64) -> Row {
     Row {
         measure: measure.to_owned(),
         detail: format!("{} against {} lines per CPU-second", rounded(ours), rounded(theirs)),

@@ -1,6 +1,8 @@
 //! The rows of the table. To add some, write a module like these and list it in [`MEASURES`].
 
 mod explain;
+mod kafka;
+mod latency;
 mod logs;
 
 use anyhow::Result;
@@ -15,4 +17,6 @@ pub const MEASURES: &[(&str, Measure)] = &[
     ("scan", logs::beside_ripgrep),
     ("replay", logs::beside_alerters),
     ("growth", logs::growth),
+    ("kafka", kafka::beside_kcat),
+    ("latency", latency::to_the_webhook),
 ];

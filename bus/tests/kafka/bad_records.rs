@@ -106,7 +106,7 @@ async fn an_oversized_signal_line_or_incident_arrives_shortened() {
     let (mut correlators, mut notifiers) = (bus.correlator().unwrap(), bus.notifier().unwrap());
     let mut session = next(&mut correlators).await;
     assert!(matches!(&read(&mut session, 1).await[0].body, Body::Event(it) if is_shortened(&it.message)));
-    assert!(is_shortened(&soon(bus.scanner().unwrap().next()).await.unwrap()[0].lines[0].text));
+    assert!(is_shortened(&soon(bus.scanner().unwrap().next()).await.unwrap()[0].lines.to_vec()[0].text));
     session.commit(Vec::new(), &[Incident { advice: text, ..incident("a") }]).await.unwrap();
     assert!(is_shortened(&read(&mut next(&mut notifiers).await, 1).await[0].advice));
     until_logged(&["shortened one signal for \"eu\""]).await;

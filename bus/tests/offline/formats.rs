@@ -50,10 +50,29 @@ fn assert_every_kind<T: DeserializeOwned>(samples: &str, pointer: &str) {
 
 #[test]
 fn each_sample_is_read_with_all_its_fields_and_a_newer_version_is_refused_by_name() {
-    assert_frozen::<LogBatch>(include_str!("../samples/logs-v1.jsonl"));
     assert_frozen::<Signal>(SIGNALS);
     assert_frozen::<Incident>(include_str!("../samples/incidents-v1.jsonl"));
     assert_frozen::<Command>(COMMANDS);
+}
+
+#[test]
+fn a_log_batch_is_read_in_both_its_versions_and_a_newer_one_is_refused_by_name() {
+    for line in include_str!("../samples/logs-v1.jsonl").lines() {
+        let mut now = json!(wire::decode::<LogBatch>(line.as_bytes()).unwrap());
+        now["version"] = json!(1);
+        assert!(holds(&now, &serde_json::from_str(line).unwrap()), "{line}\nis now\n{now}");
+    }
+    let frozen = include_str!("../samples/logs-v2.txt");
+    let batch: LogBatch = wire::decode(frozen.as_bytes()).unwrap();
+    let lines = json!([
+        {"at": "2026-03-01T14:02:11Z", "text": "opening \"café.db\""},
+        {"at": "2026-03-01T14:02:12.25Z", "text": "panic: no such table\n\tmain.go:12"},
+    ]);
+    assert_eq!(json!(batch.lines), lines);
+    assert_eq!(wire::encode(&batch), frozen.as_bytes());
+    let newer = frozen.replacen(r#""version":2"#, r#""version":3"#, 1);
+    let refusal = wire::decode::<LogBatch>(newer.as_bytes()).unwrap_err().to_string();
+    assert!(refusal.starts_with("this log batch has format version 3"), "{refusal}");
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use jiff::SignedDuration;
 use keelwatch_model::{
-    Body, ContainerRun, FailedRun, Listing, LogBatch, LogLine, LogOrigin, Object, Record, Signal, Timestamp,
-    kind,
+    Body, ContainerRun, FailedRun, Lines, Listing, LogBatch, LogLine, LogOrigin, Object, Record, Signal,
+    Timestamp, kind,
 };
 
 use super::format::Item;
@@ -33,7 +33,7 @@ pub(super) enum Style {
 #[derive(Default)]
 struct Batches {
     /// With each writer's rank by first line, so that the output does not depend on hashing.
-    lines: HashMap<LogOrigin, (usize, Vec<LogLine>)>,
+    lines: HashMap<LogOrigin, (usize, Lines)>,
     bytes: usize,
     since: Option<Timestamp>,
 }
@@ -134,7 +134,7 @@ impl Replay {
         self.batches.since.get_or_insert(at);
         self.batches.bytes += weight(&line);
         let rank = self.batches.lines.len();
-        self.batches.lines.entry(origin).or_insert((rank, Vec::new())).1.push(line);
+        self.batches.lines.entry(origin).or_insert((rank, Lines::default())).1.push(line.at, &line.text);
     }
 
     fn entry(&mut self, at: Timestamp, entry: Entry, style: Style) {

@@ -233,7 +233,7 @@ impl Hub {
         }
         self.tails.with(&run, |followed| lines.iter().for_each(|line| _ = followed.tail.add(line.clone())));
         let origin = LogOrigin::Container(run.clone());
-        self.output.logs(LogBatch { cluster: self.name.clone(), origin, lines }, place).await;
+        self.output.logs(LogBatch { cluster: self.name.clone(), origin, lines: lines.into() }, place).await;
         if let Some(cursor) = cursor {
             self.progress.logs.cursors.set(&run, cursor);
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use keelwatch_model::{LogLine, LogOrigin, Timestamp};
+use keelwatch_model::{Lines, LogOrigin, Timestamp};
 use tokio::time::Instant;
 
 use super::assemble::{Assembler, Format, Line};
@@ -13,7 +13,7 @@ use super::segment::Mark;
 use super::tail::{Start, Step, Tail};
 use super::{BudgetSettings, Trouble};
 use crate::Redactor;
-use crate::lines::cut_short;
+use crate::lines::{cut_short, line_text};
 use crate::redact::KeyBlock;
 
 /// How long a line may stay without its end before it is sent as it is.
@@ -42,7 +42,7 @@ struct Gate {
     last: Option<Timestamp>,
     block: KeyBlock,
     dropped: u64,
-    lines: Vec<LogLine>,
+    lines: Lines,
     /// How many at the end of `lines` state no time.
     untimed: usize,
     malformed: bool,
@@ -51,7 +51,7 @@ struct Gate {
 
 #[derive(Default)]
 pub(super) struct Turn {
-    pub lines: Vec<LogLine>,
+    pub lines: Lines,
     /// How many bytes were read.
     pub read: usize,
     /// How many lines were over budget.
@@ -121,6 +121,9 @@ impl Log {
         let step = tail.step(buffer, now);
         let modified = if let Step::Read(_, end) = step { Some(end.modified) } else { before };
         let modified = modified.unwrap_or_default();
+        if let Step::Read(length, _) = step {
+            gate.lines.reserve(length);
+        }
         let mut give = |line: Line<'_>| gate.take(&line, modified, redactor);
         let mut turn = Turn { more: true, ..Turn::default() };
         match step {
@@ -172,13 +175,11 @@ impl Gate {
     fn take(&mut self, line: &Line<'_>, modified: Timestamp, redactor: &Redactor) {
         let at = line.at.or(self.last).unwrap_or(modified);
         self.last = line.at.or(self.last);
-        let bytes = line.bytes.strip_suffix(b"\r").unwrap_or(line.bytes);
-        // Checking first is several times faster for text that is valid.
-        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = line_text(line.bytes);
         if let Some(budget) = &mut self.budget {
             self.malformed |= line.at.is_none();
             let history = self.since.is_some_and(|since| at < since);
-            if history || !budget.admits(line.at.unwrap_or(modified), bytes.len()) {
+            if history || !budget.admits(line.at.unwrap_or(modified), line.bytes.len()) {
                 self.dropped += u64::from(!history);
                 // A key may begin in a line that is left out and go on in one that is sent.
                 self.block.advance(&text);
@@ -189,19 +190,19 @@ impl Gate {
         } else {
             self.untimed += 1;
         }
-        let mut text = redactor.clean_line(&text, &mut self.block);
+        let mut text = redactor.cleaned_line(&text, &mut self.block);
         if line.cut {
-            cut_short(&mut text);
+            cut_short(text.to_mut());
         }
-        self.lines.push(LogLine { at, text });
+        self.lines.push(at, &text);
     }
 
     /// A script's last complaint comes just before cloud-init's verdict, but can be long after the line that
     /// announced the script. So lines without a time are put just before the next time known, in their order.
     fn date_untimed(&mut self, next: Timestamp) {
-        let untimed = self.lines.iter_mut().rev().take(std::mem::take(&mut self.untimed));
-        for (line, nanoseconds) in untimed.zip(1..) {
-            line.at = next.checked_sub(Duration::from_nanos(nanoseconds)).unwrap_or(next);
+        let untimed = self.lines.times_mut().rev().take(std::mem::take(&mut self.untimed));
+        for (at, nanoseconds) in untimed.zip(1..) {
+            *at = next.checked_sub(Duration::from_nanos(nanoseconds)).unwrap_or(next);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use keelwatch_model::{Body, LogBatch, LogLine, LogOrigin, Record, Signal, Timestamp};
+use keelwatch_model::{Body, Lines, LogBatch, LogOrigin, Record, Signal, Timestamp};
 use tokio::time::Instant;
 
 use super::checkpoint::{Checkpoint, Position, Store};
@@ -159,7 +159,11 @@ impl Reader {
             self.losses.gap(None);
         }
         for (unit, lines) in read.batches {
-            records.push(batch(&self.cluster, LogOrigin::Journal { node: self.node.clone(), unit }, lines));
+            records.push(batch(
+                &self.cluster,
+                LogOrigin::Journal { node: self.node.clone(), unit },
+                lines.into(),
+            ));
         }
         read.more
     }
@@ -213,7 +217,7 @@ impl Reader {
     }
 }
 
-fn batch(cluster: &str, origin: LogOrigin, lines: Vec<LogLine>) -> Record {
+fn batch(cluster: &str, origin: LogOrigin, lines: Lines) -> Record {
     Record::Logs(LogBatch { cluster: cluster.to_owned(), origin, lines })
 }
 

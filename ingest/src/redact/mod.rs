@@ -44,19 +44,27 @@ impl Redactor {
         }
     }
 
-    /// Redacts and then shortens: a cut could leave part of a credential that no pattern would know.
     pub(crate) fn clean(&self, text: &str) -> String {
-        let text = self.redact(text);
-        if text.len() <= LONGEST_TEXT {
-            text.into_owned()
-        } else {
-            cut_middle(&text, LONGEST_TEXT).into_owned()
-        }
+        self.cleaned(text).into_owned()
     }
 
     /// Cleans the next line of a log, of which `block` remembers whether it is inside a private key.
     pub fn clean_line(&self, line: &str, block: &mut KeyBlock) -> String {
-        self.clean(&replace(line, block.advance(line)))
+        self.cleaned_line(line, block).into_owned()
+    }
+
+    /// The same, with no copy of a line that stays as it is.
+    pub fn cleaned_line<'a>(&self, line: &'a str, block: &mut KeyBlock) -> Cow<'a, str> {
+        match replace(line, block.advance(line)) {
+            Cow::Borrowed(line) => self.cleaned(line),
+            Cow::Owned(line) => self.clean(&line).into(),
+        }
+    }
+
+    /// Redacts and then shortens: a cut could leave part of a credential that no pattern would know.
+    fn cleaned<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let text = self.redact(text);
+        if text.len() <= LONGEST_TEXT { text } else { cut_middle(&text, LONGEST_TEXT).into_owned().into() }
     }
 }
 

@@ -23,6 +23,9 @@ enum Take {
     Assigned,
 }
 
+/// So many of the first shapes need an `@`, which rules them out for nearly every line that holds a URL.
+const BEFORE_AN_AT: usize = 5;
+
 const SHAPES: &[(Take, &str)] = &[
     // URL passwords. One with a slash must not begin like a port, or `host:5000/app@sha256` would match.
     (Take::Always, r#"://[^\s:/"]*:([^\s/"]+)@"#),
@@ -91,6 +94,11 @@ pub(crate) fn names_credential(name: &str) -> bool {
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut shapes = Vec::new();
     SIEVE.sift(text, &mut shapes);
+    if shapes.first().is_some_and(|&shape| shape < BEFORE_AN_AT)
+        && memchr::memchr(b'@', text.as_bytes()).is_none()
+    {
+        shapes.retain(|&shape| shape >= BEFORE_AN_AT);
+    }
     find_among(text, shapes)
 }
 

@@ -53,7 +53,9 @@ pub fn texts(lines: &[LogLine]) -> String {
 pub fn summary(record: &Record) -> String {
     let signal = match record {
         Record::Signal(signal) => signal,
-        Record::Logs(batch) => return format!("logs {} {}", batch.origin.object().name, texts(&batch.lines)),
+        Record::Logs(batch) => {
+            return format!("logs {} {}", batch.origin.object().name, texts(&batch.lines.to_vec()));
+        }
     };
     match &signal.body {
         Body::Heartbeat => "heartbeat".to_owned(),

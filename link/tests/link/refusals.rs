@@ -124,5 +124,5 @@ async fn origins_and_lines_are_bounded_and_an_odd_unit_does_not_stop_an_agent() 
     }
     assert_eq!(post(&rig, Some(TOKEN), body("kubelet.service")).await.0, 204);
     let Some(Record::Logs(batch)) = rig.records().pop() else { panic!("no lines arrived") };
-    assert_eq!(batch.lines[0].text.chars().count(), 8192);
+    assert_eq!(batch.lines.to_vec()[0].text.chars().count(), 8192);
 }

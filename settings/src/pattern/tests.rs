@@ -37,7 +37,7 @@ fn every_shortcut_finds_what_the_plain_expression_finds() {
     let (mut candidates, mut matches, mut ruled_out) = (Vec::new(), 0, 0);
     for _ in 0..600 {
         let words = &WORDS[..rng.usize(4..=WORDS.len())];
-        let text: String = (0..rng.u8(..12)).map(|_| pick(&mut rng, words)).collect();
+        let text: String = (0..rng.u8(..24)).map(|_| pick(&mut rng, words)).collect();
         sieve.sift(&text, &mut candidates);
         assert!(candidates.is_sorted_by(|one, next| one < next));
         ruled_out += patterns.len() - candidates.len();
@@ -54,6 +54,23 @@ fn every_shortcut_finds_what_the_plain_expression_finds() {
         }
     }
     assert!(matches > 2000 && ruled_out > 20_000, "{matches} matches, {ruled_out} ruled out");
+}
+
+#[test]
+fn a_literal_of_any_length_is_found_at_any_place() {
+    const WORD: &str = "é-Abcdefghij";
+    for literal in (3..=WORD.len()).map(|length| &WORD[..length]) {
+        let pattern: Pattern = literal.parse().unwrap();
+        let (sieve, mut found) = (Sieve::new([pattern.literals()]), Vec::new());
+        for (before, after) in (0..40).flat_map(|before| (0..20).map(move |after| (before, after))) {
+            let [before, after] =
+                [before, after].map(|length| "z ü".chars().cycle().take(length).collect::<String>());
+            sieve.sift(&format!("{before}{}{after}", literal.to_ascii_uppercase()), &mut found);
+            assert_eq!(found, [0], "{before}{literal}{after}");
+            sieve.sift(&format!("{before}{}{after}", literal.replace('-', "\r")), &mut found);
+            assert!(found.is_empty(), "{before}{literal}{after}");
+        }
+    }
 }
 
 fn sieve_passes_all(pattern: &Pattern) -> bool {

@@ -86,7 +86,7 @@ async fn following_resumes_without_repeats_and_crosses_restarts() {
     records.extend(source.after(5).await);
     let batches = records.iter().filter_map(|record| match record {
         Record::Logs(batch) if let LogOrigin::Container(run) = &batch.origin => {
-            Some(format!("{} {}", run.restart, texts(&batch.lines)))
+            Some(format!("{} {}", run.restart, texts(&batch.lines.to_vec())))
         }
         _ => None,
     });

@@ -34,7 +34,7 @@ async fn write(server: &Server, numbers: Range<usize>) {
 fn numbers(records: &[Record]) -> Vec<usize> {
     let batches =
         records.iter().filter_map(|it| if let Record::Logs(batch) = it { Some(batch) } else { None });
-    batches.flat_map(|batch| &batch.lines).map(|line| line.text.parse().unwrap()).collect()
+    batches.flat_map(|batch| batch.lines.iter()).map(|line| line.text.parse().unwrap()).collect()
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,11 +1,13 @@
 //! The stored form of everything that outlives a process: a JSON object that leads with its `version`.
 
+mod batch;
+
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::text::cut_middle;
-use crate::{Incident, LogBatch, Signal};
+use crate::{Incident, Signal};
 
 /// A type that is stored or sent. It must serialise as a JSON object with string keys.
 pub trait Wire: Serialize + DeserializeOwned {
@@ -13,14 +15,21 @@ pub trait Wire: Serialize + DeserializeOwned {
     const NAME: &'static str;
     /// Rises only when an older reader would misread the new form; adding a field does not raise it.
     const VERSION: u32 = 1;
+
+    /// What [`encode`] gives.
+    fn write(&self) -> Vec<u8> {
+        serde_json::to_vec(&Versioned { version: Self::VERSION, value: self })
+            .expect("wire types serialise as JSON objects with string keys")
+    }
+
+    /// What [`decode`] gives.
+    fn read(bytes: &[u8]) -> Result<Self, DecodeError> {
+        decode_at_once(bytes).map_or_else(|| decode_json(bytes), Ok)
+    }
 }
 
 impl Wire for Signal {
     const NAME: &'static str = "signal";
-}
-
-impl Wire for LogBatch {
-    const NAME: &'static str = "log batch";
 }
 
 impl Wire for Incident {
@@ -35,6 +44,12 @@ pub enum DecodeError {
     Malformed { name: &'static str, reason: serde_json::Error },
 }
 
+impl DecodeError {
+    fn malformed<T: Wire>(reason: serde_json::Error) -> Self {
+        Self::Malformed { name: T::NAME, reason }
+    }
+}
+
 #[derive(Serialize)]
 struct Versioned<'a, T> {
     version: u32,
@@ -47,10 +62,9 @@ struct Header {
     version: u32,
 }
 
-/// One line of JSON, without a newline.
+/// One line of JSON, without a newline. Only a log batch has more: its lines follow.
 pub fn encode<T: Wire>(value: &T) -> Vec<u8> {
-    serde_json::to_vec(&Versioned { version: T::VERSION, value })
-        .expect("wire types serialise as JSON objects with string keys")
+    value.write()
 }
 
 /// The most characters in a text and items in a list or map, tried in turn. The last are above the length of
@@ -85,22 +99,43 @@ fn shorten(json: &mut Value, characters: usize, items: usize) {
 }
 
 pub fn decode<T: Wire>(bytes: &[u8]) -> Result<T, DecodeError> {
-    let malformed = |reason| DecodeError::Malformed { name: T::NAME, reason };
+    T::read(bytes)
+}
+
+/// Saves the pass that looks for the version, if that leads and the rest cannot state another.
+fn decode_at_once<T: Wire>(bytes: &[u8]) -> Option<T> {
+    let text = str::from_utf8(bytes).ok()?;
+    let (version, rest) = text.strip_prefix(r#"{"version":"#)?.split_once(',')?;
+    let is_known = version.parse::<u32>().ok()? <= T::VERSION;
+    if is_known && !rest.contains(r#""version""#) && !rest.contains(r"\u") {
+        serde_json::from_str(text).ok()
+    } else {
+        None
+    }
+}
+
+fn decode_json<T: Wire>(bytes: &[u8]) -> Result<T, DecodeError> {
+    check_version::<T>(bytes)?;
+    serde_json::from_slice(bytes).map_err(DecodeError::malformed::<T>)
+}
+
+/// The version of the object that `bytes` begin with, unless it is newer than this build.
+fn check_version<T: Wire>(bytes: &[u8]) -> Result<u32, DecodeError> {
     // Or serde would read `[2]` as a record of version 2, which stops its reader.
     if !bytes.trim_ascii_start().starts_with(b"{") {
-        return Err(malformed(serde_json::Error::custom("expected a JSON object")));
+        return Err(DecodeError::malformed::<T>(serde_json::Error::custom("expected a JSON object")));
     }
-    let Header { version } = serde_json::from_slice(bytes).map_err(malformed)?;
-    if version > T::VERSION {
-        return Err(DecodeError::Newer { name: T::NAME, found: version, known: T::VERSION });
+    let header = Header::deserialize(&mut serde_json::Deserializer::from_slice(bytes));
+    match header.map_err(DecodeError::malformed::<T>)?.version {
+        found if found > T::VERSION => Err(DecodeError::Newer { name: T::NAME, found, known: T::VERSION }),
+        version => Ok(version),
     }
-    serde_json::from_slice(bytes).map_err(malformed)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Body, LogLine, LogOrigin, Timestamp};
+    use crate::{Body, LogBatch, LogLine, LogOrigin, Timestamp};
 
     const HEARTBEAT: &str = r#"{"version":1,"cluster":"eu","at":"2026-03-01T14:02:11Z","body":"heartbeat"}"#;
 
@@ -109,6 +144,24 @@ mod tests {
         let signal: Signal = decode(HEARTBEAT.as_bytes()).unwrap();
         assert_eq!(signal.body, Body::Heartbeat);
         assert_eq!(encode(&signal), HEARTBEAT.as_bytes());
+    }
+
+    #[test]
+    fn reading_at_once_agrees_with_looking_for_the_version_first() {
+        const PIECES: [&str; 10] =
+            [r#""version":2,"#, r#""\u0076ersion":2,"#, r#""x":[1],"#, "0", "2", "+", "-", " ", ".0", "}"];
+        let (mut rng, mut at_once) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let mut record = HEARTBEAT.to_owned();
+            for _ in 0..rng.u8(1..3) {
+                record.insert_str(rng.usize(..=record.len()), PIECES[rng.usize(..PIECES.len())]);
+            }
+            if let Some(signal) = decode_at_once::<Signal>(record.as_bytes()) {
+                assert_eq!(decode_json(record.as_bytes()).ok(), Some(signal), "{record}");
+                at_once += 1;
+            }
+        }
+        assert!(at_once > 500, "{at_once}");
     }
 
     #[test]
@@ -136,9 +189,10 @@ mod tests {
         let line = |n| LogLine { at: Timestamp::UNIX_EPOCH, text: format!("{n}{}{n}", "é".repeat(3000)) };
         let batch = LogBatch { cluster: "eu".into(), origin, lines: (0..300).map(line).collect() };
         let bytes = encode_shortened(&batch, 100_000).unwrap();
-        assert!(bytes.len() <= 100_000 && bytes.starts_with(br#"{"version":1,"#));
+        assert!(bytes.len() <= 100_000 && bytes.starts_with(br#"{"version":2,"#));
         let LogBatch { origin, lines, .. } = decode(&bytes).unwrap();
         assert_eq!(origin, batch.origin);
+        let lines = lines.to_vec();
         let (first, last) = (&lines[0].text, &lines[lines.len() - 1].text);
         assert!(first.starts_with("0é") && last.ends_with("é299") && last.contains(" … "), "{last}");
         assert_eq!(encode_shortened(&batch, 100), None);
