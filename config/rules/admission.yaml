@@ -60,6 +60,15 @@ shared:
       on: ValidatingWebhookConfiguration/guard
       set: {webhooks: [{name: pods.guard.example.com, clientConfig: {service: {namespace: policy, name: guard}}}]}
 
+  # What kubectl or helm printed in pasted text. It is read only where the text shows no fault in the cluster.
+  request: &request
+    role: hint
+    family: request
+    severity: warning
+    when:
+      - {from: event, kind: Command, reason: RequestFailed}
+    summary: "a request by {name} fails"
+
 rules:
   - <<: [*refusal, *quota]
     name: admission.quota-cpu
@@ -444,3 +453,115 @@ rules:
       - misses: nothing lacks a Service
         given: [{on: ResourceQuota/shop/team, set: {status: {hard: {services: "1"}, used: {services: "1"}}}}, {state: ready}]
         run_for: 4m
+
+  - <<: *request
+    name: admission.webhook-denied/request
+    text: ['admission webhook "(?<policy>[^"]+)" denied the request', "ValidatingAdmissionPolicy '(?<policy>[^']+)'.* denied request"]
+    title: "Admission policy {policy} denies what {name} sends"
+    advice: |
+      Change the object as the message asks, or have the owner of {policy} exempt it.
+    cases:
+      - fires: a webhook says why
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'Error from server: admission webhook "hosts.example.com" denied the request: the host is taken'}]
+        run_for: 10s
+        snapshot: true
+      - misses: the object is invalid
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'The Deployment "web" is invalid: spec.selector: field is immutable'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: controller.crd-missing/request
+    text: 'no matches for kind "(?<missing>\w+)" in version "(?<api>[^"]+)'
+    title: "The cluster does not serve {missing} in {api}"
+    advice: |
+      Install the CRD first, or move the manifest to an API version that `kubectl api-resources` lists.
+    cases:
+      - fires: the manifest is for an older cluster
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'error: unable to recognize "web.yaml": no matches for kind "Ingress" in version "extensions/v1beta1"'}]
+        run_for: 10s
+        snapshot: true
+      - misses: the kind is served
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'The Deployment "web" is invalid: spec.selector: field is immutable'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: controller.rbac-denied/request
+    text: 'User "(?<account>[^"]+)" cannot (?<verb>\w+) (?:resource ")?(?<resource>[\w./]+)'
+    title: "{account} may not {verb} {resource}"
+    advice: |
+      Bind a role that allows it to {account}, or use a context with more rights.
+    cases:
+      - fires: the account lacks a role
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'Error from server (Forbidden): jobs.batch is forbidden: User "ci" cannot create resource "jobs" in API group "batch"'}]
+        run_for: 10s
+        snapshot: true
+      - misses: something else forbids it
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'Error from server (Forbidden): pods "web" is forbidden: no PriorityClass with name high was found'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: node.drain-blocked/request
+    text: 'would violate the pod.s disruption budget'
+    title: "A disruption budget refuses the eviction"
+    advice: |
+      Find the budget with `kubectl get pdb -A`, and add a ready replica or loosen it.
+    cases:
+      - fires: a drain retries
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'error when evicting pods/"web-0" -n "shop" (will retry after 5s): Cannot evict pod as it would violate the pod''s disruption budget.'}]
+        run_for: 10s
+        snapshot: true
+      - misses: the eviction fails otherwise
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'error when evicting pods/"web-0" -n "shop": global timeout reached: 2m0s'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: dependency.tls/request
+    text: '^(?:Unable to connect to the server|Error: [^"]*cluster unreachable).*x509: '
+    title: "{name} does not accept the certificate of the API server"
+    advice: |
+      Renew the certificate if it has expired (`kubeadm certs check-expiration`), or fetch the cluster's current kubeconfig.
+    cases:
+      - fires: the certificate has expired
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'Unable to connect to the server: x509: certificate has expired or is not yet valid'}]
+        run_for: 10s
+        snapshot: true
+      - misses: nothing answers
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'Unable to connect to the server: dial tcp 10.0.0.1:6443: i/o timeout'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: dependency.unreachable/request
+    text: '^(?:Unable to connect|The connection) to the server|cluster unreachable'
+    title: "{name} cannot reach the API server"
+    advice: |
+      Check the server's address in the current context. If it is right, the kubelet's journal on a control plane node says why the API server is down.
+    cases:
+      - fires: the connection is refused
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'The connection to the server 10.0.0.1:6443 was refused - did you specify the right host or port?'}]
+        run_for: 10s
+        snapshot: true
+      - misses: the server answers
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'The Deployment "web" is invalid: spec.selector: field is immutable'}]
+        run_for: 10s
+        snapshot: true
+
+  - <<: *request
+    name: admission.refused/request
+    vague: true
+    title: "A request by {name} fails"
+    advice: |
+      Correct what the message names. If it tells only of a wait, the events and logs of the release's pods say why.
+    cases:
+      - fires: the object is invalid
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'The Deployment "web" is invalid: spec.selector: field is immutable'}]
+        run_for: 10s
+        snapshot: true
+      - misses: a rule knows the reason
+        given: [{on: Command/shop/kubectl, event: RequestFailed, text: 'error: unable to recognize "web.yaml": no matches for kind "Issuer" in version "example.com/v1"'}]
+        run_for: 10s
+        snapshot: true

@@ -3,7 +3,7 @@
 shared:
   # A kubelet registers at every start, also when its Node exists.
   recovered: &recovered
-    - {from: journal, text: 'Successfully registered node'}
+    - {from: journal, text: 'Successfully registered node|This node has joined the cluster|control-plane has initialized successfully'}
     - {from: condition, kind: Node, type: Ready, status: "True"}
   started: &started
     - {from: journal, text: '(^|systemd\[1\]: )(Started|Finished) '}
@@ -395,6 +395,33 @@ rules:
         expect: {cause: node.not-ready}
 
   - <<: [*fault, *boot]
+    name: node.bootstrap-failed/kubeadm-waits
+    family: kubeadm
+    when:
+      - {from: journal, text: 'error execution phase (?<step>wait-control-plane|kubelet-start): '}
+    clears: {when: quiet, for: 2h, on: *recovered}
+    same_cause: "{step}"
+    # By these steps kubeadm has configured the kubelet, and only waits for it.
+    caused_by:
+      - {signature: [node.kubelet-down, node.runtime-down, node.certificate-expired], except: ["*/unit", "*/inactive", "*/stopped", "*/loop"]}
+      - {signature: "*", except: ["unknown.*", workload.not-ready], via: pods, named: ["kube-apiserver-*", "etcd-*"]}
+    explains:
+      - {signature: [node.not-ready, node.kubelet-down/unit, node.kubelet-down/inactive, node.bootstrap-failed/registration, node.unit-failed/cloud-init]}
+    title: "kubeadm failed at {step} on node {node}"
+    summary: "kubeadm fails at {step}"
+    cases:
+      - fires: the kubelet says why it does not come up
+        given:
+          - &waits {unit: cloud-final.service, journal: "error execution phase wait-control-plane: couldn't initialize a Kubernetes cluster"}
+          - {unit: kubelet.service, journal: "F0301 12:00:00.100000 41 server.go:274] failed to run Kubelet: no cgroup for cpu"}
+        run_for: 10s
+        snapshot: true
+        expect: {cause: node.kubelet-down, chain: [node.kubelet-down, node.bootstrap-failed]}
+      - misses: a second try succeeds
+        given: [*waits, {at: 1m, unit: cloud-final.service, journal: "Your Kubernetes control-plane has initialized successfully!"}]
+        run_for: 3m
+
+  - <<: *boot
     name: node.bootstrap-failed/kubeadm
     family: kubeadm
     when:

@@ -32,8 +32,9 @@ shared:
     <<: *serving
     role: hint
     family: turned-away
-    count: {times: 2, within: 5m}
-    clears: {when: quiet, for: 5m}
+    # One stack trace can fill the whole tail of a log.
+    count: {times: 1, within: 5m}
+    clears: {when: quiet, for: 15m}
     except: '\[(?:Note|Warning)\]|(?:FATAL|ERROR):  |401 Unauthorized|[Ii]nvalid (?:credentials|username or password)'
   callee: &callee
     - &its-pods {signature: "*", except: "unknown.*", via: [address, backends], began_within: 10m}
@@ -42,7 +43,7 @@ shared:
   bad-credentials: &bad-credentials
     text:
       - '(?:password authentication|Ident authentication|Login) failed for user \\*["''](?<user>[^"''\\]+)'
-      - 'Access denied for user \\*''(?<user>[^''\\]+)\\*''@\S+ \(using password'
+      - 'Access denied for user \\*''(?<user>[^''\\]+)\\*''@\S+ (?:\(using password|to database)'
       - 'password authentication failed|no password supplied|failed SASL auth|SASL authentication failed|SaslAuthenticationException|ORA-01017'
       - 'WRONGPASS|NOAUTH |ERR invalid password|ACCESS_REFUSED - Login was refused|ER_ACCESS_DENIED_ERROR'
       - 'Mongo\w*(?:Error|Exception): [^\n]*[Aa]uthentication failed|OperationFailure: Authentication failed|\(AuthenticationFailed\)|bad auth ?:'
@@ -57,6 +58,7 @@ shared:
     text:
       - 'in a read-only transaction|[Cc]annot execute statement in a READ ONLY transaction'
       - 'write against a read.only (?:replica|slave)|running with the --(?:super-)?read-only option|Connection is read-only'
+      - '(?:INSERT|UPDATE|DELETE) command denied to user'
       - 'NotWritablePrimary|not master and slaveOk|read-only-allow-delete|read-only / allow delete'
     same_cause: "{callee}"
     caused_by: *callee
@@ -493,6 +495,10 @@ rules:
 
   - <<: [*unready, *unreachable]
     name: dependency.unreachable/unready
+    # Of the lines of one trace, the driver's own tells which server it is about.
+    when: &driver-first
+      - {from: log, text: Communications link failure}
+      - {from: log}
     except: *loopback
     cases:
       - fires: an unready client joins the incident of its database
@@ -539,6 +545,10 @@ rules:
         run_for: 10s
         snapshot: true
         expect: {object: Deployment/shop/web, severity: warning}
+      - fires: a stack trace leaves room for one such line, and the account may only read
+        given: [{log: "java.sql.SQLSyntaxErrorException: INSERT command denied to user 'web'@'10.244.0.7' for table 'carts'"}]
+        run_for: 8m
+        snapshot: true
       - misses: the live stream, where the pod stays ready
         given: [{<<: *read-only-line, repeat: 15}]
         run_for: 10s
@@ -546,6 +556,9 @@ rules:
 
   - <<: [*turned-away, *connections-exhausted]
     name: dependency.connections-exhausted/serving
+    # Unlike a password, this rights itself.
+    count: {times: 2, within: 5m}
+    clears: {when: quiet, for: 5m}
     cases:
       - fires: nothing else is wrong in a snapshot
         given: [&connections-exhausted-line {log: "java.sql.SQLNonTransientConnectionException: Too many connections", repeat: 3}]
@@ -556,6 +569,43 @@ rules:
         given: [{<<: *connections-exhausted-line, repeat: 1}]
         run_for: 10s
         snapshot: true
+        expect: {incidents: 0}
+
+  - <<: *turned-away
+    name: dependency.connections-exhausted/pool
+    vague: true
+    text: 'Connection is not available, request timed out|wait millis [0-9]+, active [0-9]+|Timeout waiting for idle object|QueuePool limit of size'
+    count: {times: 2, within: 5m}
+    clears: {when: quiet, for: 5m}
+    caused_by: *callee
+    title: "{workload_kind} {namespace}/{workload} gets no connection from its pool"
+    summary: "the connection pool of {who} runs dry"
+    advice: |
+      Either the pool of {container} is too small for its load, or the database is slow to answer or to accept connections.
+      $ kubectl -n {namespace} logs {pod} -c {container}
+    cases:
+      - fires: nothing else is wrong in a snapshot
+        given: [&dry-pool {log: "java.sql.SQLTransientConnectionException: main - Connection is not available, request timed out after 30000ms.", repeat: 3}]
+        run_for: 10s
+        snapshot: true
+      - misses: the live stream, where the pod stays ready
+        given: [{<<: *dry-pool, repeat: 15}]
+        run_for: 10s
+        expect: {incidents: 0}
+
+  - <<: [*turned-away, *wrong-port]
+    name: dependency.wrong-port/serving
+    count: {times: 2, within: 5m}
+    clears: {when: quiet, for: 5m}
+    cases:
+      - fires: the address is in no variable
+        given: [*db, *db-up, {log: *other-port, repeat: 3}]
+        run_for: 10s
+        snapshot: true
+        expect: {object: Deployment/shop/web, says: shop/db offers 5432}
+      - misses: the live stream, where the pod stays ready
+        given: [*db, *db-up, {log: *other-port, repeat: 15}]
+        run_for: 10s
         expect: {incidents: 0}
 
   - <<: [*serving, *dns]
@@ -573,6 +623,7 @@ rules:
 
   - <<: [*serving, *unreachable]
     name: dependency.unreachable/serving
+    when: *driver-first
     except: *loopback
     cases:
       - fires: the Service that it calls has no pods

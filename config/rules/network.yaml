@@ -320,6 +320,11 @@ rules:
         given: [*proxy]
         run_for: 4m
         expect: {object: Node/node-1}
+      - fires: its crash is the cause
+        given: [{on: Pod/kube-system/kube-proxy-x2x7k, crash: "FATAL cannot load the kernel's tables", repeat: 5}]
+        run_for: 3m
+        snapshot: true
+        expect: {cause: workload.crash-loop, evidence: "kernel's tables"}
       - misses: it is replaced in an upgrade
         given: [*proxy, {at: 40s, on: Pod/kube-system/kube-proxy-x2x7k, state: ready}]
         run_for: 3m

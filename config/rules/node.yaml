@@ -248,6 +248,8 @@ rules:
     when:
       - {from: event, kind: Node, reason: SystemOOM}
       - {from: event, kind: Node, reason: EvictionThresholdMet, text: 'reclaim memory'}
+    explains:
+      - {signature: node.not-ready, began_within: 1m}
     title: "Node {node} is short of memory"
     advice: |
       Give the pods on {node} memory requests that match their use, and reserve memory for the system.
@@ -256,6 +258,11 @@ rules:
         given: [&reclaims-memory {<<: *reclaims, text: Attempting to reclaim memory}]
         snapshot: true
         run_for: 10s
+      - fires: the node then stops answering
+        given: [*reclaims-memory, {at: 1m, on: Node/node-1, condition: Ready, status: Unknown}]
+        snapshot: true
+        run_for: 2m
+        expect: {chain: [node.memory-pressure, node.not-ready]}
       - misses: the live stream, which has the condition
         given: [*reclaims-memory]
         expect: {incidents: 0}

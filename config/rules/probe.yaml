@@ -115,6 +115,11 @@ rules:
 
   - <<: [*wrong-protocol, *misaimed]
     name: probe.wrong-protocol
+    # The port has answered, so the probe does not merely come too soon.
+    caused_by:
+      - {signature: [workload.oom-killed, workload.port-conflict]}
+    explains:
+      - {signature: [probe.failing, probe.too-early], same: [container]}
     when:
       - from: event
         reason: Unhealthy
@@ -127,6 +132,15 @@ rules:
             state: unready
             text: 'Readiness probe failed: Get "https://10.244.0.7:8080/": tls: first record does not look like a TLS handshake'
         run_for: 2m
+      - fires: the probe is also refused while the program starts
+        given:
+          - state: unready
+            set: {spec: {containers: [{name: app, livenessProbe: {httpGet: {port: 8080, scheme: HTTPS}}, readinessProbe: {tcpSocket: {port: 8080}, initialDelaySeconds: 60}}]}}
+          - *refused
+          - {<<: *refused, text: 'Liveness probe failed: Get "https://10.244.0.7:8080/": http: server gave HTTP response to HTTPS client'}
+          - *kills
+        run_for: 10s
+        snapshot: true
       - misses: the server answers, with an error
         given: [{<<: *unavailable, state: unready, repeat: 11}]
         run_for: 2m
@@ -279,14 +293,44 @@ rules:
         run_for: 10s
         expect: {cause: probe.failing}
 
+  - <<: *too-early
+    name: probe.too-early/unopened
+    vague: true
+    when:
+      - {from: event, reason: Unhealthy, text: *not-listening}
+    except: '^Readiness'
+    # What SIGKILL and SIGTERM leave: the program was still at work.
+    where: [port_declared == "true", port_speaks == "", exit_code >= 137, exit_code <= 143, exit_code != 139]
+    count: {times: 2, within: 15m}
+    caused_by: &it-cannot-serve
+      - {signature: ["dependency.*", "controller.*", workload.oom-killed, workload.port-conflict], same: [container]}
+    title: "{workload_kind} {namespace}/{workload} is killed by a probe before it opens port {port}"
+    advice: |
+      Give {container} a startupProbe whose failureThreshold times periodSeconds covers its slowest start.
+      If its log says that it did start, check that it listens on {port}, and not only on localhost.
+      $ kubectl -n {namespace} logs {pod} -c {container} --previous
+    cases:
+      - fires: every run is stopped with its declared port still shut
+        given:
+          - &opens-8080 {state: unready, set: {spec: {containers: [{name: app, ports: [{containerPort: 8080}]}]}}}
+          - {crash: "INFO loading beans", exit_code: 143, repeat: 3, every: 40s}
+          - *refused
+          - *kills
+        run_for: 10s
+        snapshot: true
+      - misses: the runs end by themselves
+        given: [*opens-8080, {crash: "panic: assignment to entry in nil map", repeat: 5}, *refused]
+        run_for: 10s
+        snapshot: true
+        expect: {cause: workload.crash-loop}
+
   - <<: *why-it-is-killed
     name: probe.failing/liveness
     vague: true
     when:
       - {from: event, reason: Unhealthy, text: '^(?<probe>Liveness|Startup) probe (?:failed|errored)'}
     count: {times: 2, within: 15m}
-    caused_by:
-      - {signature: ["dependency.*", "controller.*", workload.oom-killed, workload.port-conflict], same: [container]}
+    caused_by: *it-cannot-serve
     title: "{probe} probe of {workload_kind} {namespace}/{workload} keeps failing"
     summary: "a probe of {who} keeps failing"
     advice: |

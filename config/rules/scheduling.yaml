@@ -602,13 +602,21 @@ rules:
 
   # Karpenter reports under the scheduler's reason, about nodes that do not exist.
   - name: scheduling.no-pool
-    role: context
+    role: hint
     when:
       - {from: event, reason: FailedScheduling, text: '^Failed to schedule pod'}
     clears: {when: scheduled}
     title: "Karpenter starts no node for {object}"
+    advice: |
+      Compare the pod's requests, selectors and tolerations with the requirements and taints of the NodePool that the message names.
     cases:
-      - fires: Karpenter has no pool for a pod that the scheduler places later
+      - fires: a snapshot shows nothing else
+        given:
+          - *pending
+          - {event: FailedScheduling, text: 'Failed to schedule pod, incompatible with nodepool "batch", no instance type satisfied resources', repeat: 3}
+        run_for: 10s
+        snapshot: true
+      - misses: Karpenter has no pool for a pod that the scheduler places later
         seen: kubernetes-sigs/karpenter pkg/controllers/provisioning/scheduling/events.go
         given:
           - *pending

@@ -132,6 +132,17 @@ rules:
           - {<<: *caller, on: Pod/shop/mail-1}
         snapshot: true
         expect: {affected: [shop/ledger, shop/mail, shop/web]}
+      - fires: its only caller asks for the port that the pods serve
+        given:
+          - *api
+          - {<<: *service, set: {spec: {clusterIP: 10.96.0.5, ports: [{port: 8081, targetPort: 8080}]}}}
+          - &calls-the-pods {state: ready, set: {spec: {containers: [{name: app, env: [{name: LEDGER_ADDR, value: "ledger:8080"}]}]}}}
+        snapshot: true
+        expect: {object: Service/shop/ledger}
+      - misses: a caller overlooks the web port in front of that one
+        given: [*api, *service, *calls-the-pods]
+        snapshot: true
+        expect: {cause: dependency.wrong-port}
       - misses: only a sidecar declares its ports
         given:
           - {<<: *api, set: {spec: {containers: [{name: app}, {name: proxy, ports: [{containerPort: 15090}]}]}}}
@@ -373,6 +384,20 @@ rules:
           - {crash: "CommunicationsException: Communications link failure", repeat: 3}
         snapshot: true
         expect: {chain: [dependency.wrong-port, dependency.unreachable, workload.crash-loop]}
+      - fires: the variable names no product
+        given:
+          - {<<: *api, on: Pod/shop/mysql-1}
+          - {<<: *service, on: Service/shop/mysql}
+          - {state: ready, set: {spec: {containers: [{name: app, env: [{name: DB_PORT, value: "81"}]}]}}}
+          - &no-link {crash: "CommunicationsException: Communications link failure", repeat: 3}
+        snapshot: true
+      - fires: neither a headless Service nor its pods have the port
+        given:
+          - *api
+          - {<<: *service, set: {spec: {clusterIP: None, ports: [{port: 8080}]}}}
+          - *caller
+          - *no-link
+        snapshot: true
       - misses: the workload is well
         given: [*api, *service, *lone-port]
         run_for: 4m

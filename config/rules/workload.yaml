@@ -12,7 +12,7 @@ shared:
         except: "*/unready"
         via: replicas
         same: [container]
-      - {signature: ["storage.*", "config.*", "network.*", "image.wrong-platform*"], same: [container]}
+      - {signature: ["storage.*", "config.*", "network.*", "image.wrong-platform*"], except: network.proxy-down, same: [container]}
       # Whatever its wording, a run that ends naming a Service with no good pod has said why.
       - {signature: "*", except: "unknown.*", via: [address, backends], began_within: 10m}
     title: "{workload_kind} {namespace}/{workload} keeps crashing"
@@ -136,6 +136,25 @@ rules:
       - misses: one kill, and the pod comes back
         given: [{crash: "", reason: OOMKilled}, {at: 5s, state: ready}]
         run_for: 3m
+
+  - <<: *why-it-crashed
+    name: workload.oom-killed/heap
+    when:
+      - {from: crash, text: 'OutOfMemoryError: (?:Java heap space|Metaspace|GC overhead)|JavaScript heap out of memory'}
+    title: "{workload_kind} {namespace}/{workload} runs out of heap"
+    summary: "the heap of {who} is full"
+    advice: |
+      Give the runtime in {container} a larger heap, within its memory limit (now {memory_limit|unset}), or find what made it grow.
+      $ kubectl -n {namespace} logs {pod} -c {container} --previous
+    cases:
+      - fires: the JVM gives up before the kernel steps in
+        given: [{crash: 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space', repeat: 3}]
+        run_for: 1m
+        expect: {chain: [workload.oom-killed, workload.crash-loop]}
+      - misses: it runs out of threads
+        given: [{crash: 'Exception in thread "main" java.lang.OutOfMemoryError: unable to create native thread', repeat: 3}]
+        run_for: 1m
+        expect: {cause: workload.crash-loop}
 
   # Takes the place of an earlier OOM kill, which then no longer explains the restarts.
   - name: workload.exited
@@ -674,6 +693,35 @@ rules:
       - misses: it empties in two minutes
         given: [{on: Namespace/trial, state: terminating}, {at: 2m, on: Namespace/trial, state: deleted}]
         run_for: 4m
+
+  - <<: *stuck-terminating
+    name: workload.removal-failed
+    role: explanation
+    family: removal
+    when:
+      - {from: event, kind: Pod, reason: FailedKillPod}
+      - {from: condition, kind: Namespace, type: "NamespaceDeletion*Failure", status: true}
+    explains:
+      - {signature: workload.stuck-terminating}
+    caused_by:
+      - {signature: [node.not-ready, "node.*-down"], via: node, began_within: 2m}
+    title: "{kind} {object} is stuck in Terminating"
+    summary: "{kind} {object} cannot be removed"
+    advice: |
+      For a pod, read the runtime's journal on its node. For a namespace, repair or delete the APIService or webhook that the message names.
+      $ kubectl -n {namespace|default} describe {kind} {name}
+    cases:
+      - fires: an API that is gone keeps a namespace from being emptied
+        given:
+          - {on: Namespace/trial, state: terminating}
+          - {on: Namespace/trial, condition: NamespaceDeletionDiscoveryFailure, text: "Discovery failed for some groups, 1 failing: metrics.example.com/v1"}
+        run_for: 10s
+        snapshot: true
+        expect: {evidence: metrics.example.com}
+      - misses: the kubelet's second try works
+        given: [{state: terminating}, {event: FailedKillPod, text: "error killing pod: context deadline exceeded"}, {at: 1m, state: deleted}]
+        run_for: 4m
+        expect: {incidents: 0}
 
   - name: workload.not-ready
     role: symptom

@@ -79,7 +79,7 @@ const POD_FAILURES: [(&str, &str); 8] = [
 ];
 const SEARCHED_BYTES: usize = 1000;
 
-fn event(warning: bool, reason: &str, message: &str, about: Option<ObjectRef>) -> Value {
+pub(crate) fn event(warning: bool, reason: &str, message: &str, about: Option<ObjectRef>) -> Value {
     let mut event = json!({"kind": kind::EVENT, "reason": reason, "message": message.trim()});
     event["type"] = if warning { "Warning" } else { "Normal" }.into();
     if let Some(ObjectRef { kind, namespace, name }) = about {

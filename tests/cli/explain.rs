@@ -143,6 +143,40 @@ fn a_cluster_that_does_not_answer_is_an_error() {
     assert!(printed.stdout.is_empty() && printed.stderr.contains("cannot read the cluster at"));
 }
 
+#[test]
+fn a_report_keeps_faults_apart_that_could_not_follow_from_each_other() {
+    let report = |error: &str| {
+        format!(
+            "NAME       READY   STATUS             RESTARTS   AGE\n\
+             till-0     0/1     CrashLoopBackOff   8          20m\n\
+             ledger-0   0/1     CrashLoopBackOff   8          20m\n\
+             $ kubectl logs till-0\nFATAL {error}\n$ kubectl logs ledger-0\nFATAL the licence has expired\n"
+        )
+    };
+    assert_eq!(diagnose(&report("PRICE_LIST is not set")).len(), 2);
+    assert_eq!(diagnose(&report("dial tcp: lookup rates.example.com: no such host")).len(), 2);
+    let joined = diagnose(&report("dial tcp: lookup books: no such host"));
+    let guesses: Vec<_> = joined[0].chain.iter().filter(|it| it.inferred).map(|it| &*it.signature).collect();
+    assert_eq!((joined.len(), joined[0].affected.len(), guesses), (1, 2, vec!["dependency.dns"]));
+}
+
+#[test]
+fn in_a_whole_namespace_a_pod_that_may_be_starting_comes_after_a_fault_with_a_reason() {
+    let first = |age: &str| {
+        let others: String = (0..7).map(|n| format!("$ kubectl logs mail-{n}\nINFO listening\n")).collect();
+        let rows: String = (0..7).map(|n| format!("mail-{n}   1/1     Running   0          1h\n")).collect();
+        let text = format!(
+            "$ kubectl get pods\nNAME     READY   STATUS    RESTARTS   AGE\n{rows}\
+             till-0   1/1     Running   0          1h\nslow-0   0/1     Running   0          {age}\n\
+             $ kubectl describe pod slow-0 | tail -1\n  \
+             Warning  Unhealthy  5s (x20 over {age})  kubelet  Readiness probe failed: connection refused\n\
+             {others}$ kubectl logs till-0\nERROR Access denied for user 'till'@'10.0.0.7' (using password: YES)\n"
+        );
+        diagnose(&text).remove(0).cause.signature
+    };
+    assert_eq!([first("5m"), first("50m")], ["dependency.bad-credentials", "probe.failing"]);
+}
+
 /// Each invented report is headed `=== what it shows | part of the decisive line`, or `| nothing` if it has healed.
 #[test]
 fn a_report_in_pieces_gives_one_cause_or_none() {

@@ -9,6 +9,9 @@ use super::Verdict;
 use super::resemblance::resembles;
 use crate::graph::{Graph, selects};
 
+const DATABASES: [&str; 8] =
+    ["db", "database", "mysql", "mariadb", "postgres", "postgresql", "mongo", "mongodb"];
+
 pub(super) fn run(graph: &Graph, pod: &Object) -> Vec<Verdict> {
     let judge = |(container, call): (&String, &Call)| {
         let ((reason, why), given) = if call.host.is_empty() {
@@ -35,8 +38,12 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
             .service()
             .filter(|it| it.selector.is_empty() || !selects(&it.selector, &pod.labels))?;
         let ports: Vec<String> = service.ports.iter().map(|port| port.number.to_string()).collect();
-        return (!service.offers(call.port?)?)
-            .then(|| ("port", format!("and {id} offers only {}", ports.join(", "))));
+        let (port, why) = (call.port?, format!("and {id} offers only {}", ports.join(", ")));
+        return match service.offers(port) {
+            Some(offered) => (!offered).then_some(("port", why)),
+            // The pods of a headless Service may listen on ports that it does not list.
+            None => is_unheard_of(graph, &id, port).then_some(("lone-port", why)),
+        };
     }
     let Some(wanted) = wanted_service(graph, &call.host, home).filter(|wanted| graph.is_absent(wanted))
     else {
@@ -77,13 +84,27 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
     })
 }
 
-/// `MYSQL_PORT` is taken to be for the Services with `mysql` in their name.
+fn is_unheard_of(graph: &Graph, service: &ObjectRef, port: u16) -> bool {
+    let listed = graph.object(service).and_then(Object::service).map_or(&[][..], |it| &it.ports);
+    let containers = graph.selected_by(service).into_iter().flat_map(Object::containers);
+    let declared: Vec<u16> = containers.flat_map(|it| &it.ports).map(|it| it.number).collect();
+    !listed.is_empty()
+        && !declared.is_empty()
+        && !declared.contains(&port)
+        && listed.iter().all(|it| it.number != port)
+}
+
+/// `MYSQL_PORT` is taken to be for the Services with `mysql` in their name, and `DB_PORT` for any database's.
 fn lone_port(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, String)> {
     let (port, word) = (call.port?, call.variable.rsplit('_').nth(1)?.to_lowercase());
     let is_own = pod.containers().iter().flat_map(|it| &it.ports).any(|own| own.number == port);
+    let is_meant = |part: &str| {
+        part == word
+            || (["db", "database", "datasource"].contains(&word.as_str()) && DATABASES.contains(&part))
+    };
     let named = graph
         .of_kind(kind::SERVICE, Some(&pod.id.namespace))
-        .filter(|it| it.id.name.split('-').any(|it| it == word));
+        .filter(|it| it.id.name.split('-').any(is_meant));
     // These words are in the names of Services of every sort.
     let offered: BTreeSet<u16> = named
         .filter(|_| !["service", "server", "app"].contains(&word.as_str()))

@@ -53,7 +53,7 @@ pub(crate) enum Analysis {
     ServiceFit,
     /// An address in a pod's environment. The reason is `near-miss`, `no-service` (its workload is there, or it
     /// was deleted), `elsewhere` (a local Service's name under another domain), `absent`, `port` or `lone-port`
-    /// (whose host is not shown). The fields are `variable`, `host` and `port`. Runs once a minute.
+    /// (whose host is not shown, or is headless). The fields are `variable`, `host` and `port`. Runs once a minute.
     EnvAddress,
     /// A workload with a Service and no replicas. The reason is `called`, with the field `caller`, or `idle`.
     /// Runs once a minute.

@@ -24,10 +24,13 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     });
     if let Some((pod, call)) = called {
         let caller = graph.top(&pod.id);
-        return Some(
-            Verdict::new("called", format!("{text}, and {caller} is still given {call}"))
-                .with("caller", caller),
-        );
+        // A snapshot may infer a call from a log, with no variable to show for it.
+        let how = if call.variable.is_empty() {
+            "fails to reach a server of its kind".to_owned()
+        } else {
+            format!("is still given {call}")
+        };
+        return Some(Verdict::new("called", format!("{text}, and {caller} {how}")).with("caller", caller));
     }
     let service = emptied.first()?;
     Some(Verdict::new("idle", format!("{text}, which leaves {} with no pods", service.id)))

@@ -151,15 +151,21 @@ impl Fit<'_> {
         Some(self.verdict(if missed.len() == self.service.ports.len() { "port" } else { "one-port" }, &why))
     }
 
-    /// One caller with the wrong port is that caller's mistake. Several that agree are the Service's.
+    /// One caller with the wrong port is that caller's mistake. Several that agree are the Service's, and so is one
+    /// that agrees with the pods, unless the Service has a web port, which people often put before another.
     fn unexpected_port(&self, graph: &Graph) -> Option<Verdict> {
         let calls = graph.calls_to(&self.object.id);
         let ports: BTreeSet<u16> = calls.iter().filter_map(|(_, call)| call.port).collect();
         let callers: BTreeSet<_> =
             calls.iter().filter(|(_, call)| call.port.is_some()).map(|(pod, _)| graph.top(&pod.id)).collect();
-        let &called = ports.first().filter(|_| ports.len() == 1 && callers.len() > 1)?;
-        let why =
-            format!("does not offer port {called}, which all {} workloads that name it call", callers.len());
+        let &called = ports.first().filter(|_| ports.len() == 1)?;
+        let is_meant =
+            |it: &Port| ![80, 443].contains(&it.number) && Self::target(it) == PortRef::Number(called);
+        let why = match callers.len() {
+            1 if !self.service.ports.iter().any(is_meant) => return None,
+            1 => format!("does not offer port {called}, which its pods serve and {} calls", callers.first()?),
+            all => format!("does not offer port {called}, which all {all} workloads that name it call"),
+        };
         (self.service.offers(called) == Some(false)).then(|| self.verdict("port", &why))
     }
 }

@@ -59,6 +59,7 @@ impl Gatherer {
             After::Exception => {
                 !line.has_header() && FIELD.matches(&line.output)
                     || line.is_indented() && line.clock.is_none()
+                    || is_rest_of_message(lines, index)
             }
             After::Record | After::Other => false,
         };
@@ -150,6 +151,13 @@ impl Gatherer {
         };
         fault.progress_after = fault.progress_after.saturating_add(progress);
     }
+}
+
+/// An exception's message may have a second paragraph, which stands between it and its frames.
+fn is_rest_of_message(lines: &[Line], index: usize) -> bool {
+    let Some([.., header, gap, own, next]) = lines.get(..index + 2) else { return false };
+    let is_plain = !own.has_header() && Tracer::default().part(own).is_none();
+    gap.is_blank() && !header.is_blank() && !trace::is_frame(header) && is_plain && trace::is_frame(next)
 }
 
 /// How strongly the line is marked as a fault, if it is one.

@@ -18,7 +18,7 @@ mod topic;
 mod trace;
 mod wording;
 
-pub(crate) use wording::concerns_network;
+pub(crate) use wording::{concerns_network, is_consequence};
 
 /// What the end of a log says about why the run failed.
 #[derive(Debug, Clone, PartialEq, Eq)]

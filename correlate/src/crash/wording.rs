@@ -32,6 +32,12 @@ static CONSEQUENCE: Pattern = Pattern::new(
       |see (?:above|previous|the logs?)|did not exit normally|(?:previous|earlier|above) errors?|still could not|not (?:ready|healthy)|unhealthy
       |error(?:s|\(s\)) (?:found|occurred) in|(?:retries|attempts) (?:exceeded|exhausted|reached)|(?:uncaught|unhandled) \w+\W*$",
 );
+static WAITED: Pattern =
+    Pattern::new(r"(?i)time(?:d )?out|took longer than|deadline exceeded|\bwaiting for\b");
+/// Worded as a reason, and written because an earlier attempt has failed or still hangs.
+static FALSE_REASON: Pattern = Pattern::new(
+    r"DialectResolutionInfo cannot be null|Unable to determine Dialect without JDBC metadata|an operation with the given \w+ ID \S+ already exists",
+);
 /// A consequence as well, unless a detail follows.
 static NOT_STARTED: Pattern = Pattern::new(
     r"(?i)((?:fail\w*|unable|could not|couldn't|cannot|can't) (?:to )?(?:start|run|boot|init|launch|continue|wait)
@@ -70,7 +76,7 @@ static TOLERATED: Pattern = Pattern::new(
       |telemetry|tls handshake error|(?:export|upload|send|push|report)\w* (?:\w+ )?(?:traces|spans|metrics)|(?:traces?|spans?|metrics) (?:export|push)\w*)\b|\w+Warning:",
 );
 static SUCCESS: Pattern = Pattern::new(
-    r"(?i)\b(?:(?:re)?connected|established|succe\w+|recovered|listening|serving|ready|started|completed?|processed|handled|loaded|is up)\b",
+    r"(?i)\b(?:(?:re)?connected|established|succe\w+|recovered|listening|serving|ready|started|completed?|processed|handled|loaded|joined|is up)\b",
 );
 static ATTEMPT: Pattern = Pattern::new(
     r"(?i)\b(?:(?:re)?connecting|dial\w*|retry\w*|trying|attempt\w*|waiting|sleeping|backing off)\b",
@@ -95,7 +101,9 @@ impl Insight {
     pub fn of(message: &str) -> Self {
         let unexplained =
             |pattern: &Pattern| pattern.capture(message).is_some_and(|(_, rest)| !DETAIL.matches(rest));
-        if REASON.matches(message) {
+        if FALSE_REASON.matches(message) {
+            Self::Consequence
+        } else if REASON.matches(message) {
             Self::Reason
         } else if NOISE.matches(message) || is_cleanup(message) {
             Self::Noise
@@ -112,6 +120,11 @@ impl Insight {
             Self::Statement
         }
     }
+}
+
+/// It says that something failed or took too long, and not why.
+pub fn is_consequence(message: &str) -> bool {
+    !REASON.matches(message) && (CONSEQUENCE.matches(message) || WAITED.matches(message))
 }
 
 pub fn complains(message: &str) -> bool {

@@ -12,6 +12,8 @@ use crate::time::{Moment, seconds};
 /// The commands of one transcript are not run at once.
 const SLACK: Duration = seconds(30);
 const STARTING: Duration = seconds(120);
+/// The kubelet writes 25 events of a pod before it slows down, and a text may leave a few out.
+const BURST: u32 = 20;
 
 pub(super) fn drop_bygones(snapshot: &mut Snapshot, graph: &Graph) {
     let unlisted = snapshot.objects.iter().filter(|object| is_unlisted(graph, object));
@@ -39,10 +41,16 @@ pub(super) fn drop_teething(snapshot: &mut Snapshot, graph: &Graph) {
         let latest = started.entry(event.object.clone()).or_insert(event.last);
         *latest = event.last.max(*latest);
     }
+    let mut written: BTreeMap<ObjectRef, u32> = BTreeMap::new();
+    for event in &snapshot.events {
+        let count = written.entry(event.object.clone()).or_default();
+        *count = count.saturating_add(event.count);
+    }
+    let is_throttled = |event: &Event| written.get(&event.object).is_some_and(|&count| count >= BURST);
     let now = snapshot.at;
     let is_teething = |event: &Event| {
         event.reason == "Unhealthy"
-            && now.past(event.last) > STILL_RECURRING
+            && now.past(event.last) > if is_throttled(event) { STILL_RECURRING } else { STARTING }
             && started
                 .get(&event.object)
                 .is_some_and(|&at| at <= event.last && event.last.past(at) <= STARTING)

@@ -60,6 +60,12 @@ const PROGRESS: [(&str, &[&str]); 9] = [
     ("EnsuredLoadBalancer", &["SyncLoadBalancerFailed"]),
 ];
 
+/// Takes out the errors that `kubectl` or `helm` printed, as a snapshot of their own.
+pub(super) fn take_requests(snapshot: &mut Snapshot) -> Snapshot {
+    let events = snapshot.events.extract_if(.., |event| event.object.kind == "Command").collect();
+    Snapshot { at: snapshot.at, events, ..Snapshot::default() }
+}
+
 pub(super) fn name_reasons(snapshot: &mut Snapshot) {
     for event in snapshot.events.iter_mut().filter(|it| it.reason.is_empty() || it.object.kind.is_empty()) {
         let known = WORDING.iter().find(|(words, reason, _)| {

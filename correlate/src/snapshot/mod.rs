@@ -1,18 +1,21 @@
 //! Diagnoses one moment of a cluster with the live stream's rules and engine.
 //!
 //! Pasted text leaves out much that the API would have said, so it is first completed (`events`, `subjects`,
-//! `containers`). The engine then reviews it twice: for what is sure, and for anything at all.
+//! `containers`, `callees`). The engine then reviews it twice, for what is sure and for anything at all
+//! (`choice`). The pieces of a short report are joined last (`report`).
 
 mod bygones;
+mod callees;
+mod choice;
 mod containers;
 mod events;
+mod report;
 mod subjects;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use keelwatch_model::{Incident, ObjectRef, SavedLog, Snapshot};
+use keelwatch_model::{Incident, ObjectRef, Snapshot};
 
 pub(crate) use containers::{Outcome, outcome_of};
 
@@ -33,19 +36,26 @@ pub struct Diagnosis {
 
 pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -> Diagnosis {
     let mut snapshot = snapshot.clone();
+    let requests = events::take_requests(&mut snapshot);
     events::name_reasons(&mut snapshot);
     subjects::add_mentioned(&mut snapshot, |id| !id.is_unnamed());
     subjects::adopt_fragments(&mut snapshot);
-    let shown = graph_of(&snapshot);
-    let attached = subjects::attach_unnamed(&mut snapshot, &shown);
-    bygones::drop_bygones(&mut snapshot, &shown);
+    let graph = graph_of(&snapshot);
+    let attached = subjects::attach_unnamed(&mut snapshot, &graph);
+    bygones::drop_bygones(&mut snapshot, &graph);
     subjects::add_mentioned(&mut snapshot, ObjectRef::is_unnamed);
     containers::complete(&mut snapshot);
+    let clients = callees::infer(&mut snapshot, &graph);
     events::drop_superseded(&mut snapshot);
-    bygones::drop_teething(&mut snapshot, &shown);
+    bygones::drop_teething(&mut snapshot, &graph);
     events::break_ties(&mut snapshot);
-    let chosen = chosen_logs(&snapshot);
-    let mut engine = Engine::of_snapshot(catalogue, cluster, snapshot);
+    let chosen = if report::is_short(&snapshot) { snapshot.logs.clone() } else { Vec::new() };
+    let is_picked = report::is_picked(&snapshot);
+    let choose = |engine: &mut Engine| match is_picked {
+        true => choice::in_report(engine, &graph),
+        false => choice::in_cluster(engine, &catalogue),
+    };
+    let mut engine = Engine::of_snapshot(Arc::clone(&catalogue), cluster, snapshot);
     let mut shown = choose(&mut engine);
     let says_little =
         |it: &Candidate| it.support < Support::Recorded || it.is_vague && it.support == Support::Failing;
@@ -53,13 +63,26 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
         engine.read_errors(&chosen);
         shown = choose(&mut engine);
     }
+    // A command's error is often only the echo of a fault, so it counts where the cluster shows none.
+    if !requests.events.is_empty() && shown.iter().all(|it| it.support < Support::Recorded) {
+        let refused = Engine::of_snapshot(Arc::clone(&catalogue), cluster, requests).candidates(Proof::Any);
+        shown = refused.into_iter().max_by_key(|it| it.importance).map_or(shown, |it| vec![it]);
+    }
     let involved: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
     let unexplained: BTreeSet<ObjectRef> = engine.unhealthy().filter(|id| !involved.contains(id)).collect();
     let mut diagnosis = Diagnosis { unexplained: unexplained.into_iter().collect(), ..Diagnosis::default() };
-    for Candidate { mut incident, rules, .. } in shown {
+    for Candidate { mut incident, rules, involved, .. } in shown {
         let is_inferred =
             incident.decisive().is_some_and(|it| attached.contains(&(it.object.clone(), it.source)));
         incident.chain.iter_mut().take(1).for_each(|cause| cause.inferred |= is_inferred);
+        if clients.iter().any(|pod| involved.contains(&graph.top(pod))) {
+            let calls =
+                incident.chain.iter_mut().skip(1).filter(|it| it.signature == "dependency.unreachable");
+            calls.for_each(|link| link.inferred = true);
+        }
+        if is_picked {
+            report::lead_with_words(&mut incident);
+        }
         events::restore_times(&mut incident);
         diagnosis.incidents.push(incident);
         diagnosis.rules.extend(rules);
@@ -67,45 +90,9 @@ pub fn diagnose(catalogue: Arc<Catalogue>, cluster: &str, snapshot: &Snapshot) -
     diagnosis
 }
 
-/// The logs of a text so short that somebody picked each for what it says. A whole cluster's always hold errors.
-fn chosen_logs(snapshot: &Snapshot) -> Vec<SavedLog> {
-    const MOST_LOGS: usize = 6;
-    const MOST_OBJECTS: usize = 10;
-    let described = snapshot.objects.iter().filter(|it| !it.partial).count();
-    if snapshot.logs.len() <= MOST_LOGS && described <= MOST_OBJECTS {
-        snapshot.logs.clone()
-    } else {
-        Vec::new()
-    }
-}
-
 pub(crate) fn graph_of(snapshot: &Snapshot) -> Graph {
     let mut graph = Graph::new();
     snapshot.objects.iter().for_each(|object| drop(graph.update(object, snapshot.at)));
     snapshot.listings.iter().for_each(|listing| graph.end_listing(listing, snapshot.at));
     graph
-}
-
-/// Everything that is sure and, unless something is failing for a known reason, the best of the rest.
-fn choose(engine: &mut Engine) -> Vec<Candidate> {
-    let mut shown = engine.candidates(Proof::Firm);
-    let best_sure = shown.iter().map(|it| it.support).max();
-    if best_sure < Some(Support::Failing) {
-        let taken: BTreeSet<&ObjectRef> = shown.iter().flat_map(|it| &it.involved).collect();
-        let mut rest = engine.candidates(Proof::Any);
-        rest.retain(|it| it.involved.iter().all(|id| !taken.contains(id)));
-        let bar = rest.iter().map(|it| it.support.min(Support::Recorded)).max().max(best_sure);
-        rest.retain(|it| Some(it.support) >= bar);
-        shown.extend(rest);
-    }
-    shown.sort_by_key(|it| Reverse(it.importance));
-    // Pieces of text that name nothing are likelier to be more of the same trouble than another.
-    let mut signatures = BTreeSet::new();
-    shown.retain(|it| {
-        let cause = &it.incident.cause;
-        let is_first = signatures.is_empty();
-        let adds = signatures.insert(cause.signature.clone()) && it.support == Support::Failing;
-        is_first || adds || !cause.object.is_unnamed()
-    });
-    shown
 }

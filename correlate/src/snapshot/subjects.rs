@@ -25,8 +25,10 @@ pub(super) fn attach_unnamed(
         if !id.is_unnamed() || graph.object(id).is_some() {
             return None;
         }
+        // Any other namespace of an unnamed object may be a guess.
+        let is_near = |it: &Object| id.namespace != "kube-system" || it.id.namespace == id.namespace;
         let mut fitting: Vec<&Object> =
-            ill.iter().copied().filter(|it| it.id.kind == id.kind && fits(it)).collect();
+            ill.iter().copied().filter(|it| it.id.kind == id.kind && is_near(it) && fits(it)).collect();
         if fitting.iter().any(|it| graph.health(&it.id) == Health::Unhealthy) {
             fitting.retain(|it| graph.health(&it.id) == Health::Unhealthy);
         }

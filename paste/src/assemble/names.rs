@@ -9,7 +9,8 @@ use crate::document::{Document, Showing};
 use crate::logs::{Pods, Writer};
 use crate::{hidden, json};
 
-const CLUSTER_SCOPED: [&str; 6] = [
+const CLUSTER_SCOPED: [&str; 7] = [
+    "Command",
     kind::NODE,
     kind::NAMESPACE,
     kind::VOLUME,

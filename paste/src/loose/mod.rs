@@ -1,6 +1,7 @@
 //! Reads the lines that are not kubectl's: logs, journals, bare Events, and the prose between them.
 
 mod prose;
+mod refusal;
 mod units;
 
 use std::collections::BTreeMap;
@@ -158,6 +159,12 @@ impl<'a> Loose<'a> {
                     false => self.add(&writer, said(line, text)),
                 };
             }
+        }
+        if let Some(event) = refusal::event(text) {
+            self.event(event, line);
+            // The reasons may follow as a list.
+            self.event_is_open = text.ends_with(':');
+            return;
         }
         let record = is_record(text.trim_start());
         // `Error: ErrImagePull` looks like a record, but a record with a time is a log's.

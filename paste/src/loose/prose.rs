@@ -63,6 +63,7 @@ pub(super) fn is_printed(line: &Line) -> bool {
     line.stamp.is_some()
         || Shape::of(text) == Shape::Output
         || journal::is_state(text)
+        || super::refusal::event(text).is_some()
         || container::is_complaint(text)
         || Entry::parse(text).is_some()
         || unit_that_wrote(text).is_some()
