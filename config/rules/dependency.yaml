@@ -33,7 +33,7 @@ shared:
     role: hint
     family: turned-away
     # One stack trace can fill the whole tail of a log.
-    count: {times: 1, within: 5m}
+    count: {times: 1, within: 15m}
     clears: {when: quiet, for: 15m}
     except: '\[(?:Note|Warning)\]|(?:FATAL|ERROR):  |401 Unauthorized|[Ii]nvalid (?:credentials|username or password)'
   callee: &callee

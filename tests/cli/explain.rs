@@ -177,6 +177,27 @@ fn in_a_whole_namespace_a_pod_that_may_be_starting_comes_after_a_fault_with_a_re
     assert_eq!([first("5m"), first("50m")], ["dependency.bad-credentials", "probe.failing"]);
 }
 
+#[test]
+fn a_must_gather_folder_gives_the_previous_run_and_not_its_own_reports() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: till-0, namespace: shop, uid: 1f}\n\
+               spec: {nodeName: birch, containers: [{name: till, image: 'till:1'}]}\n\
+               status:\n  phase: Running\n  conditions: [{type: Ready, status: 'False'}]\n  containerStatuses:\n  \
+               - {name: till, ready: false, restartCount: 9, state: {waiting: {reason: CrashLoopBackOff}}}\n";
+    let folder = "gathered/image-1f/namespaces/shop/pods/till-0";
+    let workspace = Workspace::new()
+        .with(
+            "gathered/event-filter.html",
+            "<p>error: the filter failed</p>\n<p>error: it failed again</p>\n",
+        )
+        .with(&format!("{folder}/till-0.yaml"), pod)
+        .with(
+            &format!("{folder}/till/till/logs/previous.log"),
+            "2026-03-01T12:00:00.1Z FATAL no price list\n",
+        );
+    let printed = workspace.keelwatch("explain gathered").exits_with(0);
+    assert!(printed.holds("FATAL no price list") && printed.holds(" 1 log line,"), "{}", printed.stdout);
+}
+
 /// Each invented report is headed `=== what it shows | part of the decisive line`, or `| nothing` if it has healed.
 #[test]
 fn a_report_in_pieces_gives_one_cause_or_none() {

@@ -7,7 +7,7 @@ use keelwatch_model::{Object, ObjectRef, kind};
 
 use super::Verdict;
 use super::resemblance::resembles;
-use crate::graph::{Graph, selects};
+use crate::graph::{Graph, is_ready, selects};
 
 const DATABASES: [&str; 8] =
     ["db", "database", "mysql", "mariadb", "postgres", "postgresql", "mongo", "mongodb"];
@@ -42,7 +42,7 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
         return match service.offers(port) {
             Some(offered) => (!offered).then_some(("port", why)),
             // The pods of a headless Service may listen on ports that it does not list.
-            None => is_unheard_of(graph, &id, port).then_some(("lone-port", why)),
+            None => (!is_ready(pod) && is_unheard_of(graph, &id, port)).then_some(("lone-port", why)),
         };
     }
     let Some(wanted) = wanted_service(graph, &call.host, home).filter(|wanted| graph.is_absent(wanted))

@@ -27,6 +27,7 @@ enum Rank {
     Suspect,
     Starting,
     Odd,
+    Coincidence,
 }
 
 pub(super) fn in_cluster(engine: &mut Engine, catalogue: &Catalogue) -> Vec<Candidate> {
@@ -66,7 +67,7 @@ fn gather(engine: &mut Engine, passing: fn(&Candidate) -> bool) -> Vec<Candidate
         rest.retain(|it| Some(it.support) >= bar);
         shown.extend(rest);
     }
-    shown.sort_by_key(|it| Reverse(it.importance));
+    shown.sort_by_key(|it| Reverse((it.support, it.importance)));
     // Pieces of text that name nothing are likelier to be more of the same trouble than another.
     let mut signatures = BTreeSet::new();
     shown.retain(|it| {
@@ -78,16 +79,15 @@ fn gather(engine: &mut Engine, passing: fn(&Candidate) -> bool) -> Vec<Candidate
     shown
 }
 
-/// An odd address gains nothing from errors of the same workload that are about something else.
+/// An odd address, beside errors of the same workload that are about something else.
+fn is_coincidence(incident: &Incident) -> bool {
+    incident.cause.signature == "network.address-mismatch"
+        && incident.chain.get(1).is_some_and(|it| it.summary.starts_with("and separately"))
+}
+
 fn discount_coincidence(candidate: &mut Candidate) {
-    let incident = &mut candidate.incident;
-    let stands_alone = incident.chain.get(1).is_some_and(|it| it.summary.starts_with("and separately"));
-    if candidate.support == Support::Recorded
-        && incident.cause.signature == "network.address-mismatch"
-        && stands_alone
-    {
-        (candidate.support, candidate.importance.0) = (Support::Slight, Support::Slight);
-        incident.severity = Severity::Info;
+    if candidate.support == Support::Recorded && is_coincidence(&candidate.incident) {
+        (candidate.support, candidate.incident.severity) = (Support::Slight, Severity::Info);
     }
 }
 
@@ -97,6 +97,7 @@ fn rank(candidate: &Candidate, catalogue: &Catalogue) -> Rank {
     let is_hint = rules.filter(|it| it.signature() == cause.signature).all(|it| it.role() == Role::Hint);
     let has_reason = Telling::of(candidate) > Telling::Nothing || cause.object.kind == kind::NODE;
     match candidate.support {
+        Support::Slight if is_coincidence(&candidate.incident) => Rank::Coincidence,
         Support::Slight => Rank::Odd,
         _ if may_be_starting(candidate) => Rank::Starting,
         Support::Bare => Rank::Suspect,

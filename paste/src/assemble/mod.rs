@@ -84,7 +84,14 @@ fn drop_reports(documents: &mut [Document]) {
     let roots: BTreeSet<String> = (documents.iter().filter(is_gathered))
         .filter_map(|document| Some(document.name.split_once("namespaces/")?.0.to_owned()))
         .collect();
-    for document in documents.iter_mut().filter(|it| roots.iter().any(|root| it.name.starts_with(root))) {
+    // The command's own files lie one folder above what each image gathered.
+    let is_inside = |name: &str| {
+        let own = ["event-filter.html", "must-gather.logs", "timestamp"]
+            .iter()
+            .find_map(|it| name.strip_suffix(it));
+        roots.iter().any(|root| name.starts_with(root) || own.is_some_and(|folder| root.starts_with(folder)))
+    };
+    for document in documents.iter_mut().filter(|it| is_inside(&it.name)) {
         document.excerpts.retain(|excerpt| !matches!(excerpt.writer, Writer::Unknown { .. }));
     }
 }
