@@ -61,7 +61,7 @@ ingest:
     #files:                          # a list replaces the default, which is these two
       #- {path: /var/log/cloud-init.log, unit: cloud-init.service}
       #- {path: /var/log/cloud-init-output.log, unit: cloud-final.service}
-  #lease:                            # for several replicas, of which one ingests; needs deploy/lease-rbac.yaml
+  #lease:                            # for several replicas, of which one ingests; needs deploy/chart/rbac/lease.yaml
     #enabled: true
     #name: keelwatch-ingest
     #namespace: keelwatch            # by default the pod's own

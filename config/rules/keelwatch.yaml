@@ -123,6 +123,42 @@ rules:
         run_for: 6m
         expect: {incidents: 0}
 
+  - name: keelwatch.duplicate-cluster-name
+    when:
+      - {from: keelwatch, reason: name-shared}
+    severity: critical
+    settle: 10s
+    clears: {when: quiet, for: 3m}
+    title: "More than one cluster sends to keelwatch as {cluster}"
+    summary: "their objects are taken for one cluster's, so its incidents cannot be trusted"
+    advice: |
+      Give each cluster's ingest and agents a `cluster` of their own. This shows which cluster has which UID:
+      $ kubectl get namespace kube-system -o custom-columns=UID:.metadata.uid
+    cases:
+      - fires: a second cluster takes the name for ten minutes
+        seen: keelwatch's own wording
+        given: [{identity: first, repeat: 60}, {at: 65s, identity: second, repeat: 30}]
+        run_for: 1m
+        expect:
+          object: ClusterName/test
+          severity: critical
+          evidence: 2 clusters send as test; their kube-system namespaces have the UIDs first, second
+          opens_by: 100s
+          changes: {updated: 0}
+          resolution: recovered
+      - fires: three speak at the same instants
+        given: [{identity: first, repeat: 9}, {identity: second, repeat: 9}, {identity: third, repeat: 9}]
+        run_for: 1m
+        expect: {evidence: 3 clusters send as test}
+      - misses: two replicas read one cluster
+        given: [{identity: first, repeat: 20}, {at: 7s, identity: first, repeat: 20}]
+        run_for: 1m
+        expect: {incidents: 0}
+      - misses: the name moves to a new cluster, and later back
+        given: [{identity: first, repeat: 4}, {at: 1m, identity: second, repeat: 15}, {at: 6m, identity: first, repeat: 9}]
+        run_for: 1m
+        expect: {incidents: 0}
+
   - <<: *dropped
     name: keelwatch.logs-dropped
     when:

@@ -79,6 +79,8 @@ pub(crate) fn is_from_the_api(body: &Body) -> bool {
         | Body::Deleted(_)
         | Body::ListingStarted(_)
         | Body::ListingEnded(_) => true,
+        // It only repeats the time of the heartbeat before it.
+        Body::Identity { .. } => false,
         // But for the tick, these carry a node's or a pod's idea of the time.
         Body::Tick | Body::Finding(_) | Body::FailedRun(_) | Body::AgentHeartbeat { .. } | Body::Loss(_) => {
             false

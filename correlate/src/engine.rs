@@ -207,6 +207,7 @@ impl Engine {
     fn take_in(&mut self, body: &Body, now: Timestamp) {
         let observations = match body {
             Body::Heartbeat | Body::Tick | Body::AgentHeartbeat { .. } | Body::Loss(_) => return,
+            Body::Identity { .. } => return,
             Body::ListingStarted(listing) => return self.graph.start_listing(listing),
             Body::ListingEnded(listing) => return self.graph.end_listing(listing, now),
             Body::FailedRun(run) => {

@@ -35,6 +35,7 @@ impl Changes {
             Entry::ListingEnded(listing) => Some(Body::ListingEnded(listing)),
             Entry::FailedRun(run) => Some(Body::FailedRun(run)),
             Entry::Loss(loss) => Some(Body::Loss(loss)),
+            Entry::Identity(uid) => Some(Body::Identity { uid }),
         }
     }
 

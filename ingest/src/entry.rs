@@ -34,4 +34,6 @@ pub(crate) enum Entry {
     ListingEnded(Listing),
     FailedRun(FailedRun),
     Loss(Loss),
+    /// The cluster's UID.
+    Identity(String),
 }

@@ -44,6 +44,10 @@ pub enum Body {
         node: String,
     },
     Loss(Loss),
+    /// Which cluster the API source reads, whatever it is called: the UID of its `kube-system` namespace.
+    Identity {
+        uid: String,
+    },
 }
 
 /// Log lines that a source had to drop since its last report. Events and object changes are never dropped.

@@ -135,11 +135,17 @@ impl Config {
         Notifiers::new(self.own_notify()?, &self.file)
     }
 
-    /// What teams may subscribe to, if the administrator has said.
-    pub fn policy(&self) -> Result<Option<Policy>, SettingsError> {
+    /// What teams may subscribe to, if the administrator has said. A process that neither `notifies` nor knows any
+    /// receiver feeds a notifier that has another file.
+    pub fn policy(&self, notifies: bool) -> Result<Option<Policy>, SettingsError> {
         let settings = self.own_notify()?;
-        Ok(settings.teams.is_some().then(|| -> Policy {
-            Arc::new(move |subscription| settings.admit(subscription).map_err(|refusal| refusal.to_string()))
+        if !notifies && settings.receivers.is_empty() {
+            return Ok(Some(Policy::Elsewhere));
+        }
+        Ok(settings.teams.is_some().then(|| {
+            Policy::Known(Arc::new(move |subscription| {
+                settings.admit(subscription).map_err(|refusal| refusal.to_string())
+            }))
         }))
     }
 

@@ -49,8 +49,16 @@ fn the_manuals_subscription_is_allowed_by_the_manuals_policy() {
     let spec = serde_json::from_value(manifest["spec"].take()).unwrap();
     let subscription =
         TeamSubscription { cluster: "c".into(), namespace: "shop".into(), name: "alerts".into(), spec };
-    let policy = Config::parse("manual", config).unwrap().policy().unwrap().unwrap();
-    assert_eq!(policy(&subscription), Ok(()));
+    let policy = Config::parse("manual", config).unwrap().policy(false).unwrap();
+    assert!(matches!(policy, Some(Policy::Known(judge)) if judge(&subscription).is_ok()));
+}
+
+#[test]
+fn only_an_ingest_that_knows_no_receiver_leaves_subscriptions_to_the_notifier() {
+    let policy = |text, notifies| Config::parse("test", text).unwrap().policy(notifies).unwrap();
+    assert!(matches!(policy("{}", false), Some(Policy::Elsewhere)));
+    assert!(policy("{}", true).is_none());
+    assert!(policy("notify: {receivers: {screen: {terminal: {}}}}", false).is_none());
 }
 
 /// The API server drops a field that its definition lacks, and the subscription would match more than it says.
@@ -84,7 +92,7 @@ fn the_resource_definition_has_the_fields_that_are_read_and_a_pattern_for_every_
         labels: [("tier".into(), "web-*".into())].into(),
     };
     let crd: Value =
-        keelwatch_settings::parse("crd", include_str!("../../deploy/crds/subscriptions.yaml")).unwrap();
+        keelwatch_settings::parse("crd", include_str!("../../deploy/chart/crds/subscriptions.yaml")).unwrap();
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
     compare(&schema["properties"]["spec"], &serde_json::to_value(spec).unwrap());
 }

@@ -178,7 +178,7 @@ fn make(config: &Config, stages: Stages, parts: &[Part]) -> Result<Made, Failure
         made.catalogue = Some(config.catalogue()?);
     }
     if parts.contains(&Part::Notify) {
-        made.policy = Some(config.policy()?);
+        made.policy = Some(config.policy(stages.notify)?);
         made.notifiers = stages.notify.then(|| config.notifiers()).transpose()?;
     }
     Ok(made)

@@ -51,7 +51,7 @@ const SIGNATURES: &[(&str, &str)] = &[
               cloud-provider-missing bootstrap-failed unit-failed kernel-fault drain-blocked",
     ),
     ("unknown", "repeated-warning"),
-    ("keelwatch", "source-silent logs-dropped"),
+    ("keelwatch", "source-silent logs-dropped duplicate-cluster-name"),
 ];
 
 fn printed(arguments: &[&str]) -> String {

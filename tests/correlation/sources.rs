@@ -154,3 +154,20 @@ fn the_first_stored_format_of_sources_carries_on_as_if_it_had_never_stopped() {
     assert_eq!(expected.iter().filter(|(_, change, _)| *change == Change::Resolved).count(), 3);
     assert_eq!(gist(feed(&mut store.restore(&BUILT_IN), &after)), expected);
 }
+
+#[test]
+fn a_stored_identity_still_shows_a_namesake_after_a_restart() {
+    let signals = played("{at: 10s, identity: first}", "2m");
+    let stored = |is_latest: bool| {
+        let value = format!(r#"{{"version":1,"heard":"2026-03-01T12:00:00Z","is_latest":{is_latest}}}"#);
+        let entries = [(r#"identities/"first""#.to_owned(), value.into_bytes())];
+        let mut engine = Engine::restore(BUILT_IN.clone(), CLUSTER, entries).expect("the entry is readable");
+        signals
+            .iter()
+            .flat_map(|signal| engine.handle(signal))
+            .map(|it| it.cause.signature)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(stored(false), ["keelwatch.duplicate-cluster-name"]);
+    assert_eq!(stored(true), [""; 0]);
+}

@@ -8,6 +8,8 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Runtime;
 
 use crate::process::wait_for;
 use crate::{output_of, provided};
@@ -15,6 +17,8 @@ use crate::{output_of, provided};
 /// The lab has this image from its start.
 pub const BUSYBOX: &str = "lab.local/busybox:1";
 
+/// Where pods reach the tests.
+const NODE_IP: &str = "10.88.0.1";
 const CLUSTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/cluster");
 
 /// Has a clone for each [`Namespace`], that is, for each test that is using the API server.
@@ -37,9 +41,14 @@ impl Namespace {
     }
 
     pub fn kubectl(&self, arguments: &[&str]) -> String {
+        output_of(&mut self.command(arguments))
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut kubectl = Command::new("kubectl");
         kubectl.args(["--kubeconfig", &kubeconfig(), "--namespace", &self.name]);
-        output_of(kubectl.arg("--cache-dir").arg(self.manifest.with_file_name("kubectl")).args(arguments))
+        kubectl.arg("--cache-dir").arg(self.manifest.with_file_name("kubectl")).args(arguments);
+        kubectl
     }
 
     /// A kubeconfig that has only the roles that are bound to `user`.
@@ -109,4 +118,30 @@ pub fn add_dead_host(host: &str) {
 /// Puts an image of that name on the node, as a pull would.
 pub fn supply_image(image: &str) {
     output_of(Command::new(CLUSTER).args(["image", image]));
+}
+
+/// The same for an image that holds `files`, with `config` as its `User`, `Entrypoint` and so on.
+pub fn import_image(image: &str, files: &Path, config: &Value) {
+    output_of(Command::new(CLUSTER).args(["import", image]).arg(files).arg(config.to_string()));
+}
+
+/// Of two tests that create a resource's definition at once, one would fail.
+pub fn while_defining_resources<T>(define: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    define()
+}
+
+/// The URL by which pods reach a stand-in that listens on loopback, for as long as `runtime` lasts.
+pub fn open_to_pods(runtime: &Runtime, url: &str) -> String {
+    let target = url.split('/').nth(2).expect("the URL has an address").to_owned();
+    let listener = runtime.block_on(TcpListener::bind((NODE_IP, 0))).expect("a port on the node");
+    let opened = url.replace(&target, &listener.local_addr().expect("it has an address").to_string());
+    runtime.spawn(async move {
+        while let Ok((mut pod, _)) = listener.accept().await {
+            let Ok(mut stand_in) = TcpStream::connect(&target).await else { continue };
+            tokio::spawn(async move { tokio::io::copy_bidirectional(&mut pod, &mut stand_in).await });
+        }
+    });
+    opened
 }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod capture;
+mod chart;
 mod console;
 mod destinations;
 mod explain;

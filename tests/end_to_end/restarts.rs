@@ -139,7 +139,7 @@ fn one_of_two_replicas_leads_and_the_other_takes_over_where_it_stopped() {
     start("ingest", &config)
         .wait_for_log("grant `get`, `create` and `update` on `leases.coordination.k8s.io`");
 
-    namespace.kubectl(&["apply", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/lease-rbac.yaml")]);
+    namespace.kubectl(&["apply", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/chart/rbac/lease.yaml")]);
     namespace.kubectl(&["create", "rolebinding", "lease", "--role=keelwatch-lease", "--user", NAME]);
     namespace.kubectl(&["create", "rolebinding", "view", "--clusterrole=view", "--user", NAME]);
     // Any faster, and kcat would never find the end of the topic.

@@ -5,15 +5,15 @@ use std::fs;
 use keelwatch_standins::Slack;
 use serde_json::{Value, json};
 
-use crate::lab::{BUSYBOX, Namespace};
+use crate::lab::{self, BUSYBOX, Namespace};
 use crate::live::start;
 use crate::process::{PATIENCE, Process, Run, keelwatch, wait_for};
 use crate::receivers::LONGEST_WAIT;
 use crate::{folder, provided};
 
-const DEPLOY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy");
+const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/chart");
 
-fn subscription(name: &str, receiver: &Value) -> Value {
+pub fn subscription(name: &str, receiver: &Value) -> Value {
     json!({
         "apiVersion": "keelwatch.io/v1alpha1", "kind": "Subscription",
         "metadata": {"name": name}, "spec": {"receivers": [receiver]},
@@ -21,7 +21,7 @@ fn subscription(name: &str, receiver: &Value) -> Value {
 }
 
 /// Its row in `kubectl get`, once that shows `status`.
-fn row_when(namespace: &Namespace, name: &str, status: &str) -> String {
+pub fn row_when(namespace: &Namespace, name: &str, status: &str) -> String {
     wait_for(&format!("{name} to be {status}"), PATIENCE, || {
         let row = namespace.kubectl(&["get", "kwsub", name, "--no-headers"]);
         (row.split_whitespace().nth(1) == Some(status)).then_some(row)
@@ -46,7 +46,7 @@ fn restricted_kubeconfig(namespace: &Namespace) -> String {
 }
 
 /// All that was sent to the channel with this ID.
-fn told(slack: &Slack, channel: &str) -> String {
+pub fn told(slack: &Slack, channel: &str) -> String {
     slack.accepted().iter().filter(|call| call.channel == channel).map(|call| call.body.to_string()).collect()
 }
 
@@ -54,13 +54,8 @@ fn told(slack: &Slack, channel: &str) -> String {
 fn a_team_hears_of_its_own_incident_and_not_of_its_neighbours() {
     let folder = folder("teams");
     let [ours, theirs] = ["team-shop", "team-billing"].map(|name| Namespace::create(name, &folder));
-    ours.kubectl(&[
-        "apply",
-        "-f",
-        &format!("{DEPLOY}/crds"),
-        "-f",
-        &format!("{DEPLOY}/subscriptions-rbac.yaml"),
-    ]);
+    let (resource, roles) = (format!("{CHART}/crds"), format!("{CHART}/rbac/subscriptions.yaml"));
+    lab::while_defining_resources(|| ours.kubectl(&["apply", "-f", &resource, "-f", &roles]));
     ours.kubectl(&["wait", "--for=condition=Established", "crd/subscriptions.keelwatch.io", "--timeout=2m"]);
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let slack = runtime.block_on(Slack::start());

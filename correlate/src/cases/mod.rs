@@ -79,6 +79,8 @@ struct Action {
     agent: Option<bool>,
     /// This many of the container's log lines are dropped, for the `reason` (`over-budget`).
     dropped: Option<u64>,
+    /// An API source states this as the UID of its cluster.
+    identity: Option<String>,
 
     /// The message of an event, waiting state, crash or condition.
     text: Option<String>,

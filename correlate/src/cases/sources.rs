@@ -21,7 +21,7 @@ pub(super) struct Sources {
 
 impl Action {
     pub(super) fn is_about_sources(&self) -> bool {
-        self.api.is_some() || self.agent.is_some() || self.dropped.is_some()
+        self.api.is_some() || self.agent.is_some() || self.dropped.is_some() || self.identity.is_some()
     }
 
     pub(super) fn loss_reason(&self) -> Result<LossReason, String> {
@@ -37,12 +37,15 @@ impl Action {
 }
 
 impl Sources {
-    /// Gives the record of a loss, if the step is one.
+    /// Gives the record of a loss or an identity, if the step is one.
     pub fn act(&mut self, action: &Action, now: Timestamp) -> Option<Value> {
         let on = action.on.as_deref().and_then(parse_ref);
         self.api_stopped = action.api.map_or(self.api_stopped, |runs| !runs);
         if let Some(runs) = action.agent {
             self.agents.insert(on.as_ref().map_or(DEFAULT_NODE, |node| &node.name).to_owned(), runs);
+        }
+        if let Some(uid) = &action.identity {
+            return Some(json!({"at": now, "type": "IDENTITY", "uid": uid}));
         }
         let (namespace, pod) = on.as_ref().map_or(("shop", "web-1"), |pod| (&pod.namespace, &pod.name));
         let container = action.container.as_deref().unwrap_or("app");

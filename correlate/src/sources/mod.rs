@@ -6,11 +6,13 @@
 mod agents;
 mod health;
 mod losses;
+mod namesakes;
 
 use keelwatch_model::{Body, Evidence, EvidenceSource, ObjectRef, Signal, Timestamp};
 
 use agents::Agents;
 use losses::Losses;
+use namesakes::Namesakes;
 
 use crate::analysis::Verdict;
 use crate::clock::Clock;
@@ -20,10 +22,12 @@ use crate::graph::Graph;
 use crate::scene::Scene;
 use crate::table::Stored;
 
-/// The kinds of keelwatch's own objects: a cluster's API source, a node's agent, and the lines lost in one way.
+/// The kinds of keelwatch's own objects: a cluster's API source, a node's agent, the lines lost in one way,
+/// and the name that a cluster sends under.
 const INGEST: &str = "Ingest";
 const AGENT: &str = "Agent";
 const LOGS: &str = "Logs";
+const CLUSTER_NAME: &str = "ClusterName";
 
 /// What reports offer to rules, besides the built-in fields.
 pub(crate) const REPORT_FIELDS: &[&str] = &["lines", "writers"];
@@ -39,10 +43,11 @@ pub(crate) struct Report {
 pub(crate) struct Sources {
     agents: Agents,
     losses: Losses,
+    namesakes: Namesakes,
 }
 
 fn is_own(object: &ObjectRef) -> bool {
-    object.namespace.is_empty() && [INGEST, AGENT, LOGS].contains(&object.kind.as_str())
+    object.namespace.is_empty() && [INGEST, AGENT, LOGS, CLUSTER_NAME].contains(&object.kind.as_str())
 }
 
 /// A node's own logs and keelwatch's reports are all that does not go through the API server.
@@ -56,20 +61,21 @@ pub(crate) fn is_report(evidence: &Evidence) -> bool {
 
 impl Sources {
     pub fn new() -> Self {
-        Self { agents: Agents::new(), losses: Losses::new() }
+        Self { agents: Agents::new(), losses: Losses::new(), namesakes: Namesakes::new() }
     }
 
-    pub fn tables(&mut self) -> [&mut dyn Stored; 2] {
-        [&mut self.agents.table, &mut self.losses.table]
+    pub fn tables(&mut self) -> [&mut dyn Stored; 3] {
+        [&mut self.agents.table, &mut self.losses.table, &mut self.namesakes.table]
     }
 
-    /// Gives a report if the signal tells of a loss.
+    /// Gives a report if the signal tells of a loss, or shows that two clusters share a name.
     pub fn hear(&mut self, signal: &Signal, clock: &Clock, graph: &Graph, facts: &Facts) -> Option<Report> {
         let now = clock.now?;
         match &signal.body {
             Body::AgentHeartbeat { node } => self.agents.hear(node, now),
             Body::Tick => self.agents.call_the_roll(clock, graph, now),
             Body::Loss(loss) => return self.losses.add(loss, signal.at, facts, now),
+            Body::Identity { uid } => return self.namesakes.hear(&signal.cluster, uid, now),
             _ => {}
         }
         None

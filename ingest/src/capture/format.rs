@@ -21,6 +21,7 @@ pub(super) const LISTING_ENDED: &str = "LISTING_ENDED";
 pub(super) const RUN_FAILED: &str = "RUN_FAILED";
 const AGENT_HEARTBEAT: &str = "AGENT_HEARTBEAT";
 pub(super) const LOSS: &str = "LOSS";
+pub(super) const IDENTITY: &str = "IDENTITY";
 const TICK: &str = "TICK";
 
 /// The fields of every type of record, of which each type uses a few.
@@ -114,6 +115,7 @@ pub(super) fn parse(text: &str) -> Result<Option<(Timestamp, Item)>, Problem> {
         RUN_FAILED => Item::RunFailed(fields.take_run()?),
         AGENT_HEARTBEAT => Item::Signal(Body::AgentHeartbeat { node: required(fields.node, "node")? }.into()),
         LOSS => Item::Signal(Body::Loss(required(fields.loss, "loss")?).into()),
+        IDENTITY => Item::Entry(Entry::Identity(required(fields.uid, "uid")?)),
         TICK => Item::Signal(Body::Tick.into()),
         other => {
             let verb = required(Verb::named(other), "type")?;
@@ -141,7 +143,7 @@ fn reparse<T>(text: &str, error: &serde_json::Error) -> Result<Option<T>, Proble
 
 fn is_known(record: &str) -> bool {
     matches!(record, HEADER | HEARTBEAT | LOG | JOURNAL | LISTING_STARTED | LISTING_ENDED | RUN_FAILED)
-        || matches!(record, AGENT_HEARTBEAT | LOSS | TICK)
+        || matches!(record, AGENT_HEARTBEAT | LOSS | IDENTITY | TICK)
         || Verb::named(record).is_some()
 }
 

@@ -66,6 +66,9 @@ impl Writer {
                 self.write(at, format::LISTING_STARTED, listing_fields(listing))
             }
             Entry::ListingEnded(listing) => self.write(at, format::LISTING_ENDED, listing_fields(listing)),
+            Entry::Identity(uid) => {
+                self.write(at, format::IDENTITY, Fields { uid: Some(uid.clone()), ..Fields::default() })
+            }
             Entry::Loss(loss) => {
                 self.write(at, format::LOSS, Fields { loss: Some(loss.clone()), ..Fields::default() })
             }

@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::Source;
 use super::checkpoint::Progress;
 use super::filter::Filter;
+use super::identity::Identity;
 use super::link::Link;
 use super::logs::{Cursor, Logs};
 use super::output::{Output, Place};
@@ -68,6 +69,7 @@ struct Hub {
     readiness: Readiness,
     /// The server has answered since the last heartbeat.
     heartbeat_due: bool,
+    identity: Identity,
     logs: Logs,
     /// Of followed runs, for when the kubelet has already discarded a failed one's log.
     tails: Tails,
@@ -131,6 +133,7 @@ impl Hub {
             changes: Changes::new(settings.redactor()),
             readiness: Readiness::new(cluster.address(), &targets),
             heartbeat_due: false,
+            identity: Identity::default(),
             logs: Logs::new(link.clone(), &settings, wanted, cluster.own_pod, unwatched.unwrap_or_default()),
             tails: Tails::new(TAILS_BUDGET),
             event_watchers: Vec::new(),
@@ -164,6 +167,7 @@ impl Hub {
                 }
             }
             Observation::Entry(entry) => {
+                self.identity.learn(&entry);
                 for entry in self.filter.admit(entry) {
                     self.entry(entry).await?;
                 }
@@ -186,6 +190,9 @@ impl Hub {
         if self.heartbeat_due && self.readiness.is_current() {
             self.heartbeat_due = false;
             self.entry(Entry::Heartbeat).await?;
+            if let Some(identity) = self.identity.after_heartbeat() {
+                self.entry(identity).await?;
+            }
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ const CONFLICT: u16 = 409;
 #[derive(Debug, thiserror::Error)]
 #[error(
     "cannot use the Lease {lease} ({reason}); check that its namespace exists and grant `get`, `create` and \
-     `update` on `leases.coordination.k8s.io` there, as deploy/lease-rbac.yaml does, or run one replica with \
+     `update` on `leases.coordination.k8s.io` there, as deploy/chart/rbac/lease.yaml does, or run one replica with \
      `ingest.lease.enabled: false`"
 )]
 pub struct LeaseError {

@@ -12,6 +12,7 @@ mod delivery;
 mod fence;
 mod filter;
 mod hub;
+mod identity;
 mod lease;
 mod link;
 mod logs;

@@ -71,6 +71,7 @@ pub fn summary(record: &Record) -> String {
             let writer = loss.origin.as_ref().map(|origin| origin.object().name).unwrap_or_default();
             format!("loss {writer} {:?} {:?}", loss.reason, loss.lines)
         }
+        Body::Identity { uid } => format!("identity {uid}"),
         other => panic!("no source sends {other:?}"),
     }
 }

@@ -29,8 +29,16 @@ use resource::Resource;
 const KIND: Kind = ("Subscription", "keelwatch.io/v1alpha1", "subscriptions");
 const LONGEST_RETRY: Duration = Duration::from_secs(120);
 
-/// The administrator's policy. Its error tells the team why not.
-pub type Policy = Arc<dyn Fn(&TeamSubscription) -> Result<(), String> + Send + Sync>;
+/// Its error tells the team why not.
+type Judge = dyn Fn(&TeamSubscription) -> Result<(), String> + Send + Sync;
+
+/// The administrator's policy.
+#[derive(Clone)]
+pub enum Policy {
+    Known(Arc<Judge>),
+    /// Only the notifier has it, as in a cluster that feeds a hub.
+    Elsewhere,
+}
 
 /// What a source needs in order to serve teams' subscriptions.
 #[derive(Clone)]
@@ -163,7 +171,7 @@ impl Subscriptions {
             Health::Current | Health::Interrupted => {}
             Health::NotServed => {
                 let reason = "the cluster does not define `subscriptions.keelwatch.io`";
-                self.warn("install it with `kubectl apply -f deploy/crds/`", reason);
+                self.warn("install it with `kubectl apply -f deploy/chart/crds/`", reason);
                 if progress != Progress::Known || !self.resources.is_empty() {
                     self.doubt(&target.listing);
                     self.listed(&target.listing).await;
@@ -180,8 +188,15 @@ impl Subscriptions {
     }
 
     fn warn(&mut self, fix: &'static str, reason: &str) {
-        if self.warned.replace(fix) != Some(fix) {
-            tracing::warn!("cannot read teams' subscriptions ({reason}); {fix}, and they will be picked up");
+        if self.warned.replace(fix) == Some(fix) {
+            return;
+        }
+        let message =
+            format!("cannot read teams' subscriptions ({reason}); {fix}, and they will be picked up");
+        // Without a policy at hand, nothing says that anybody wants them.
+        match *self.teams.policy.borrow() {
+            Some(Policy::Elsewhere) => tracing::info!("{message}"),
+            _ => tracing::warn!("{message}"),
         }
     }
 

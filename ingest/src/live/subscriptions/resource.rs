@@ -68,19 +68,22 @@ impl Resource {
     }
 
     pub(super) fn judge(&mut self, policy: Option<&Policy>) {
-        let outcome = match (&self.subscription, policy) {
-            (Err(unreadable), _) => Err(unreadable.clone()),
-            (Ok(_), None) => Err("the administrator does not allow teams to subscribe".to_owned()),
-            (Ok(subscription), Some(policy)) => policy(subscription),
-        };
-        let (status, reason, message) = match &outcome {
-            Ok(()) => ("True", "Accepted", "matching incidents in this namespace are sent"),
-            Err(why) => ("False", "Refused", why.as_str()),
+        let refused = |why: String| ("False", "Refused", why);
+        let (status, reason, message) = match (&self.subscription, policy) {
+            (Err(unreadable), _) => refused(unreadable.clone()),
+            (Ok(_), None) => refused("the administrator does not allow teams to subscribe".to_owned()),
+            (Ok(_), Some(Policy::Elsewhere)) => {
+                ("Unknown", "Forwarded", "passed on to the notifier, whose policy decides".to_owned())
+            }
+            (Ok(subscription), Some(Policy::Known(judge))) => match judge(subscription) {
+                Ok(()) => ("True", "Accepted", "matching incidents in this namespace are sent".to_owned()),
+                Err(why) => refused(why),
+            },
         };
         self.verdict = Verdict {
             status: status.to_owned(),
             reason: reason.to_owned(),
-            message: cut_middle(message, LONGEST_MESSAGE).into_owned(),
+            message: cut_middle(&message, LONGEST_MESSAGE).into_owned(),
             observed_generation: self.generation,
         };
     }

@@ -19,10 +19,10 @@ fn subscription(namespace: &str, name: &str, receiver: &str) -> Value {
 }
 
 fn allowing(receiver: &'static str) -> Option<Policy> {
-    Some(Arc::new(move |subscription| match &subscription.spec.receivers[0].name {
+    Some(Policy::Known(Arc::new(move |subscription| match &subscription.spec.receivers[0].name {
         name if name == receiver => Ok(()),
         name => Err(format!("`{name}` is not open to teams")),
-    }))
+    })))
 }
 
 struct Serving {
@@ -113,10 +113,22 @@ async fn nothing_is_watched_without_a_policy_and_statuses_follow_its_changes() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn with_the_policy_elsewhere_they_are_forwarded_unjudged_and_a_missing_kind_is_no_warning() {
+    let server = Server::default();
+    server.fail(&[("/subscriptions", Fault::Status(403))]);
+    server.put(subscription("shop", "a", "chat"));
+    let mut serving = Serving::start(&server, "{}", Some(Policy::Elsewhere));
+    assert_eq!((serving.after(100).await.len(), warnings().len()), (0, 0));
+    server.fail(&[]);
+    assert_eq!(serving.after(130).await, ["set shop/a", "all of c: shop/a"]);
+    assert_eq!(status(&server, "a"), r#"1 "Unknown" "passed on to the notifier, whose policy decides""#);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_missing_or_forbidden_kind_costs_one_warning_and_is_picked_up_later() {
     // Without the definition none can exist, while a 403 proves nothing.
     for (code, fix, known) in
-        [(404, "deploy/crds", &["all of c: "][..]), (403, "grant `list` and `watch`", &[])]
+        [(404, "deploy/chart/crds", &["all of c: "][..]), (403, "grant `list` and `watch`", &[])]
     {
         let server = Server::default();
         server.fail(&[("/subscriptions", Fault::Status(code))]);

@@ -142,3 +142,18 @@ async fn a_failing_watch_of_pods_backs_off_and_withholds_heartbeats() {
     let warnings = warnings();
     assert!(warnings.len() == 1 && warnings[0].contains("cannot watch pods"), "{warnings:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_cluster_is_identified_by_kube_system_even_where_that_is_not_watched() {
+    let server = Server::default();
+    for name in ["kube-system", "shop"] {
+        server.put(json!({"kind": "Namespace", "metadata": {"name": name, "uid": format!("uid-of-{name}")}}));
+    }
+    for settings in ["{}", "namespaces: {include: [shop]}"] {
+        let records = Running::start(&server, settings).after(50).await;
+        assert_eq!(only("identity", &records), ["identity uid-of-kube-system"; 3], "{settings}");
+    }
+    server.fail(&[("/namespaces?", Fault::Status(403))]);
+    let records = Running::start(&server, "{}").after(50).await;
+    assert!(only("identity", &records).is_empty() && only("heartbeat", &records).len() >= 10);
+}
