@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use keelwatch_correlate::{Catalogue, Engine};
-use keelwatch_model::{Incident, Signal, StateChange};
+use keelwatch_model::{Incident, Signal, StateChange, StoredState};
 use keelwatch_monitor::metrics::LIMIT_HITS;
 
 pub struct Engines {
@@ -19,16 +19,16 @@ impl Engines {
     }
 
     /// From the latest value of each entry that [`Engines::take_changes`] has given.
-    pub fn restore(catalogue: Arc<Catalogue>, stored: BTreeMap<String, Vec<u8>>) -> anyhow::Result<Self> {
-        let mut entries: BTreeMap<String, Vec<(String, Vec<u8>)>> = BTreeMap::new();
-        for (stored_key, value) in stored {
-            let (cluster, key) = split_key(&stored_key)
-                .with_context(|| format!("the stored entry {stored_key:?} is not the correlator's"))?;
-            entries.entry(cluster).or_default().push((key, value));
-        }
-        let mut engines = Self::new(catalogue);
-        for (cluster, entries) in entries {
-            let engine = Engine::restore(engines.catalogue.clone(), &cluster, entries)
+    pub fn restore(catalogue: Arc<Catalogue>, stored: StoredState) -> anyhow::Result<Self> {
+        let split = |(key, value): (String, _)| split_key(&key).map(|parts| (parts, value)).ok_or(key);
+        let (mut engines, mut entries) = (Self::new(catalogue), stored.into_iter().map(split).peekable());
+        // The keys are in order, so each cluster's lie together.
+        while let Some(first) = entries.peek() {
+            let ((cluster, _), _) =
+                first.clone().map_err(|key| anyhow!("the stored entry {key:?} is not the correlator's"))?;
+            let next = || entries.next_if(|it| it.as_ref().is_ok_and(|((of, _), _)| *of == cluster))?.ok();
+            let own = std::iter::from_fn(next).map(|((_, key), value)| (key, value));
+            let engine = Engine::restore(engines.catalogue.clone(), &cluster, own)
                 .with_context(|| format!("cannot restore the state of cluster {cluster:?}"))?;
             engines.by_cluster.insert(cluster, engine);
         }
@@ -41,6 +41,9 @@ impl Engines {
     }
 
     pub fn handle(&mut self, signal: &Signal) -> Vec<Incident> {
+        if let Some(engine) = self.by_cluster.get_mut(&signal.cluster) {
+            return engine.handle(signal);
+        }
         let new = || Engine::new(self.catalogue.clone(), &signal.cluster);
         self.by_cluster.entry(signal.cluster.clone()).or_insert_with(new).handle(signal)
     }
@@ -74,7 +77,7 @@ impl Engines {
 
 /// A JSON pair, because a cluster's name may hold any separator: EKS names its contexts by ARN.
 fn join_key(cluster: &str, key: &str) -> String {
-    serde_json::json!([cluster, key]).to_string()
+    serde_json::to_string(&[cluster, key]).expect("any text can be written as JSON")
 }
 
 fn split_key(stored: &str) -> Option<(String, String)> {
@@ -113,7 +116,9 @@ mod tests {
 
     #[test]
     fn a_foreign_entry_is_refused_by_name() {
-        let error = Engines::restore(catalogue(), [("stray".into(), Vec::new())].into()).err().unwrap();
+        let error = Engines::restore(catalogue(), StoredState::from_iter([("stray".into(), Vec::new())]))
+            .err()
+            .unwrap();
         assert!(error.to_string().contains("\"stray\""), "{error}");
     }
 }

@@ -1,6 +1,7 @@
 //! The benchmark. `load` generates the inputs, `job` times commands on them, and `measures` makes the rows.
 
 mod broker;
+mod correlator;
 mod job;
 mod load;
 mod measures;
@@ -40,6 +41,8 @@ struct Arguments {
 enum Part {
     /// Redact and scan a file of log lines, and print those that a rule reads
     Scan { lines: PathBuf, rules: Vec<PathBuf> },
+    /// Correlate files of signals, and print the incidents and what they cost
+    Correlate(correlator::Correlate),
 }
 
 #[derive(Args)]
@@ -73,8 +76,10 @@ impl Bench {
 
 fn main() -> Result<()> {
     let Arguments { part, measures, keep, options } = Arguments::parse();
-    if let Some(Part::Scan { lines, rules }) = part {
-        return scanner::scan(&lines, &rules);
+    match part {
+        Some(Part::Scan { lines, rules }) => return scanner::scan(&lines, &rules),
+        Some(Part::Correlate(part)) => return part.run(),
+        None => {}
     }
     let scratch = tempfile::tempdir()?;
     let bench = Bench { options, folder: keep.unwrap_or_else(|| scratch.path().to_owned()) };

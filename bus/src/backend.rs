@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use keelwatch_model::wire::{self, Wire};
-use keelwatch_model::{Signal, StateChange};
+use keelwatch_model::{Signal, StateChange, StoredState};
 
 use crate::dead_letter::DeadLetter;
 use crate::{Error, Interrupted, Lag};
@@ -140,7 +140,7 @@ pub struct Commit {
 /// A partition that this process now owns, and its state as of the last commit.
 pub struct Claim {
     pub partition: Box<dyn Partition>,
-    pub restored: Entries,
+    pub restored: StoredState,
 }
 
 pub trait Backend: Send + Sync {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{Body, Command, Incident, Signal, StateChange, Timestamp};
+use keelwatch_model::{Body, Command, Incident, Signal, StateChange, StoredState, Timestamp};
 use keelwatch_trace::{Tracer, Work};
 
 use crate::backend::{Batch, Claim, Commit, Member, Outgoing, Partition};
@@ -48,7 +48,7 @@ impl<T> Sessions<T> {
 /// A partition of the signals may hold several clusters, so the correlator's keys must include the cluster.
 pub struct Session<T> {
     partition: Box<dyn Partition>,
-    restored: BTreeMap<String, Vec<u8>>,
+    restored: StoredState,
     input: Input,
     commands: Input,
     /// A commit failed or was cancelled, so the stage's memory may be ahead of what is stored.
@@ -70,6 +70,11 @@ impl<T: Wire> Session<T> {
 
     /// The state entries as of the last commit. A second call returns none.
     pub fn take_restored(&mut self) -> BTreeMap<String, Vec<u8>> {
+        self.take_packed().into_iter().collect()
+    }
+
+    /// The same, for a state that may be large.
+    pub fn take_packed(&mut self) -> StoredState {
         std::mem::take(&mut self.restored)
     }
 

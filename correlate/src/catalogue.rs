@@ -6,7 +6,9 @@ use keelwatch_model::text::digest;
 use keelwatch_model::{Body, Finding, LogBatch, LogLine, LogOrigin, Signal};
 use keelwatch_settings::{Glob, Located, Pattern, SettingsError, did_you_mean};
 
+use crate::by_reason::ByReason;
 use crate::fold::fold;
+use crate::hash::HashMap;
 use crate::rule::{Condition, Link, Provenance, Role, Rule, RuleDocument, Source, Step};
 use crate::scan::Scanner;
 use crate::{Settings, built_in, limits};
@@ -22,11 +24,18 @@ pub struct RuleFile {
 pub(crate) type RuleId = usize;
 
 /// One condition of one rule.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Reader {
     pub rule: RuleId,
     pub step: Step,
     pub position: usize,
+}
+
+impl Reader {
+    pub fn within(self, rules: &[Rule]) -> (Self, &Rule, &Condition) {
+        let rule = &rules[self.rule];
+        (self, rule, &rule.conditions(self.step)[self.position].value)
+    }
 }
 
 /// A link as its symptom sees it.
@@ -38,8 +47,9 @@ pub(crate) struct Route {
 pub struct Catalogue {
     /// The user's rules first, so that they win within a family.
     rules: Vec<Rule>,
-    by_name: BTreeMap<String, RuleId>,
+    by_name: HashMap<String, RuleId>,
     readers: BTreeMap<Source, Vec<Reader>>,
+    by_reason: BTreeMap<Source, ByReason>,
     causes: Vec<Vec<Route>>,
     excuses: Vec<Vec<Route>>,
     scanner: Scanner,
@@ -79,13 +89,24 @@ impl Catalogue {
             excuses.push(rule.excused_by.iter().map(route).collect::<Result<_, _>>()?);
         }
         let by_name = rules.iter().enumerate().map(|(id, rule)| (rule.name().to_owned(), id)).collect();
+        let by_reason = readers.iter().map(|(&source, all)| (source, ByReason::new(&rules, all))).collect();
         let scanner = Scanner::new(&rules, &readers);
         let built_in = rules.iter().filter(|rule| rule.is_built_in());
         let built_in_topics = built_in.map(|rule| topic(rule.signature()).to_owned()).collect();
         let texts =
             built_in::FILES.iter().map(|(_, text)| *text).chain(files.iter().map(|file| file.text.as_str()));
         let fingerprint = digest(&texts.collect::<Vec<_>>());
-        Ok(Self { fingerprint, rules, by_name, readers, causes, excuses, scanner, built_in_topics })
+        Ok(Self {
+            fingerprint,
+            rules,
+            by_name,
+            readers,
+            by_reason,
+            causes,
+            excuses,
+            scanner,
+            built_in_topics,
+        })
     }
 
     pub fn rules(&self) -> &[Rule] {
@@ -128,10 +149,17 @@ impl Catalogue {
     }
 
     pub(crate) fn readers(&self, source: Source) -> impl Iterator<Item = (Reader, &Rule, &Condition)> {
-        self.readers.get(&source).into_iter().flatten().map(|&reader| {
-            let rule = self.rule(reader.rule);
-            (reader, rule, &rule.conditions(reader.step)[reader.position].value)
-        })
+        self.readers.get(&source).into_iter().flatten().map(|reader| reader.within(&self.rules))
+    }
+
+    /// The same, without most of those that ask for another reason.
+    pub(crate) fn readers_for(
+        &self,
+        source: Source,
+        reason: &str,
+    ) -> impl Iterator<Item = (Reader, &Rule, &Condition)> {
+        let readers = self.by_reason.get(&source).map_or(&[][..], |it| it.readers(reason));
+        readers.iter().map(|reader| reader.within(&self.rules))
     }
 
     /// Faults of one object are one incident only within a concern. All of Kubernetes' own are one concern,

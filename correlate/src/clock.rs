@@ -30,6 +30,10 @@ const LAGGING_TICKS: u32 = 5;
 pub(crate) const LATENESS: Duration = seconds(35);
 const TOLERATED_LEAD: Duration = seconds(15);
 const REVIEW_EVERY: Duration = seconds(1);
+/// A review goes through every fact, so with more than these it waits a second for each further lot.
+const FACTS_A_SECOND: usize = 2000;
+/// As long as between two heartbeats, which is how often a quiet cluster is reviewed.
+const LONGEST_UNREVIEWED: Duration = seconds(5);
 const SWEEP_EVERY: Duration = seconds(60);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -177,8 +181,9 @@ impl Clock {
         self.resumed.map_or(at, |resumed| resumed.max(at))
     }
 
-    pub fn take_review(&mut self) -> bool {
-        take_turn(&mut self.reviewed, self.now, REVIEW_EVERY)
+    pub fn take_review(&mut self, facts: usize) -> bool {
+        let pause = seconds(facts.div_ceil(FACTS_A_SECOND) as u64).clamp(REVIEW_EVERY, LONGEST_UNREVIEWED);
+        take_turn(&mut self.reviewed, self.now, pause)
     }
 
     pub fn take_sweep(&mut self) -> bool {

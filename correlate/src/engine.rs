@@ -7,6 +7,7 @@ use keelwatch_model::wire::{DecodeError, Wire};
 use keelwatch_model::{Body, Incident, LogOrigin, Object, Signal, SourceHealth, StateChange, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::Survey;
 use crate::blame::Blame;
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
@@ -34,6 +35,7 @@ pub struct Engine {
     undated: Undated,
     sources: Sources,
     graph: Graph,
+    survey: Survey,
     facts: Facts,
     incidents: Incidents,
 }
@@ -57,6 +59,7 @@ macro_rules! scene {
             cluster: &$engine.cluster,
             clock: &$engine.clock,
             sources: &$engine.sources,
+            shortlist: &$engine.survey.shortlist,
             now: $now,
             occasion: $engine.occasion,
         }
@@ -79,6 +82,7 @@ impl Engine {
             undated: Undated::new(),
             sources: Sources::new(),
             graph: Graph::new(),
+            survey: Survey::default(),
             facts: Facts::new(),
             incidents: Incidents::new(),
         }
@@ -99,7 +103,6 @@ impl Engine {
             }
         }
         engine.clock = engine.stored_clock.get(&()).cloned().unwrap_or_default();
-        engine.graph.reindex();
         if engine.stored_rules.get(&()).is_none_or(|used| used.fingerprint != engine.catalogue.fingerprint) {
             engine.read_statuses_again();
         }
@@ -115,7 +118,8 @@ impl Engine {
     /// A status is otherwise read only when it changes, so a new rule would miss one that already holds.
     fn read_statuses_again(&mut self) {
         let Some(now) = self.clock.now else { return };
-        let shown = self.graph.all().flat_map(|object| detect::status(&self.catalogue, object, None, now));
+        let shown =
+            self.graph.one_by_one().flat_map(|it| detect::status(&self.catalogue, &it.object, None, now));
         let unread = shown
             .filter(|seen| self.facts.on(&seen.object).all(|(_, fact)| !fact.covers(&self.catalogue, seen)));
         for seen in unread.collect::<Vec<_>>() {
@@ -141,7 +145,10 @@ impl Engine {
             }
         }
         self.take_in(&signal.body, now);
-        if self.clock.take_review() { self.review(now) } else { Vec::new() }
+        let changes =
+            if self.clock.take_review(self.facts.table.len()) { self.review(now) } else { Vec::new() };
+        self.graph.pack(|id| self.facts.has_any_on(id));
+        changes
     }
 
     /// The entries that have changed since the last call. Their keys do not name the cluster.
@@ -247,7 +254,8 @@ impl Engine {
         if self.occasion == Occasion::Sweep {
             self.facts.expire(scene!(self, now));
             self.incidents.expire(now);
-            self.graph.expire(now, |id| self.facts.on(id).next().is_some());
+            self.graph.expire(now, |id| self.facts.has_any_on(id));
+            self.survey.run(&mut self.graph, |id| self.facts.has_any_on(id));
         }
         self.sources.retire(&self.clock, &self.graph, now);
         let scene = scene!(self, now);

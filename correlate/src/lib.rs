@@ -13,15 +13,18 @@
 mod analysis;
 mod blame;
 mod built_in;
+mod by_reason;
 pub mod cases;
 mod catalogue;
 mod clock;
 mod crash;
+mod derived;
 mod detect;
 mod engine;
 mod fact;
 mod fold;
 mod graph;
+mod hash;
 mod incident;
 mod limits;
 #[doc(hidden)]

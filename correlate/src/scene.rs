@@ -1,6 +1,6 @@
 //! What every step of the engine reads.
 
-use keelwatch_model::Timestamp;
+use keelwatch_model::{ObjectRef, Timestamp};
 
 use crate::catalogue::Catalogue;
 use crate::clock::Clock;
@@ -14,6 +14,8 @@ pub(crate) struct Scene<'a> {
     pub cluster: &'a str,
     pub clock: &'a Clock,
     pub sources: &'a Sources,
+    /// At a sweep, the objects that the surveys have something to say about.
+    pub shortlist: &'a [ObjectRef],
     pub now: Timestamp,
     pub occasion: Occasion,
 }

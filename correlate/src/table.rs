@@ -19,6 +19,19 @@ pub(crate) trait Stored {
     fn size(&self) -> (&'static str, usize);
 }
 
+/// The table's name, a slash and the key as JSON.
+pub(crate) fn stored_key(table: &str, key: &impl Serialize) -> String {
+    let mut text = Vec::with_capacity(128);
+    text.extend(table.bytes().chain([b'/']));
+    serde_json::to_writer(&mut text, key).expect("keys are strings and structs of strings");
+    String::from_utf8(text).expect("JSON is UTF-8")
+}
+
+/// The JSON of a stored key, if it is this table's.
+pub(crate) fn own_key<'a>(table: &str, stored: &'a str) -> Option<&'a str> {
+    stored.strip_prefix(table)?.strip_prefix('/')
+}
+
 pub(crate) struct Table<K, V> {
     name: &'static str,
     limit: usize,
@@ -37,6 +50,10 @@ impl<K: Ord + Clone, V> Table<K, V> {
         self.entries.get(key)
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn iter(&self) -> btree_map::Iter<'_, K, V> {
         self.entries.iter()
     }
@@ -50,16 +67,22 @@ impl<K: Ord + Clone, V> Table<K, V> {
     where
         V: PartialEq,
     {
-        let old = self.entries.get(&key);
-        if old == Some(&value) {
-            return true;
+        let is_full = self.entries.len() >= self.limit;
+        match self.entries.entry(key) {
+            btree_map::Entry::Occupied(old) if *old.get() == value => {}
+            btree_map::Entry::Occupied(mut old) => {
+                self.changed.entry(old.key().clone()).or_insert(true);
+                old.insert(value);
+            }
+            btree_map::Entry::Vacant(_) if is_full => {
+                self.limit_hits += 1;
+                return false;
+            }
+            btree_map::Entry::Vacant(room) => {
+                self.changed.entry(room.key().clone()).or_insert(false);
+                room.insert(value);
+            }
         }
-        if old.is_none() && self.entries.len() >= self.limit {
-            self.count_limit_hit();
-            return false;
-        }
-        self.changed.entry(key.clone()).or_insert(old.is_some());
-        self.entries.insert(key, value);
         true
     }
 
@@ -96,14 +119,13 @@ impl<K: Ord + Clone, V> Table<K, V> {
 impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
     fn take_changes(&mut self, changes: &mut Vec<StateChange>) {
         for key in std::mem::take(&mut self.changed).into_keys() {
-            let text = serde_json::to_string(&key).expect("keys are strings and structs of strings");
             let value = self.entries.get(&key).map(wire::encode);
-            changes.push(StateChange { key: format!("{}/{text}", self.name), value });
+            changes.push(StateChange { key: stored_key(self.name, &key), value });
         }
     }
 
     fn restore(&mut self, key: &str, value: &[u8]) -> Result<bool, DecodeError> {
-        let Some(key) = key.strip_prefix(self.name).and_then(|rest| rest.strip_prefix('/')) else {
+        let Some(key) = own_key(self.name, key) else {
             return Ok(false);
         };
         let value = wire::decode(value)?;

@@ -48,7 +48,7 @@ impl Changes {
     }
 
     fn watched(&mut self, at: Timestamp, verb: Verb, json: &Value) -> Option<Body> {
-        let id = identity(json)?;
+        let id = identity(json)?.into_parts();
         let body = match (project(json, at, &self.redactor)?, verb) {
             (Projection::Event(_), Verb::Deleted) => None,
             (Projection::Event(event), _) => Some(Body::Event(*event)),

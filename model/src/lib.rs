@@ -9,6 +9,7 @@ mod incident;
 mod lines;
 mod log;
 pub mod object;
+mod packed;
 mod reference;
 mod signal;
 mod snapshot;
@@ -27,11 +28,12 @@ pub use jiff::Timestamp;
 pub use lines::{LineRef, Lines};
 pub use log::{ContainerRun, LogBatch, LogLine, LogOrigin};
 pub use object::Object;
-pub use reference::{ObjectRef, kind};
+pub use packed::Packed;
+pub use reference::{Coordinates, ObjectRef, kind};
 pub use signal::{Body, FailedRun, Finding, Listing, Loss, LossReason, Record, Signal};
 pub use snapshot::{SavedLog, Snapshot};
 pub use sources::{AgentHealth, Heard, SourceHealth};
-pub use state::StateChange;
+pub use state::{StateChange, StoredState};
 
 /// Labels, annotations and captured fields. Ordered, so that output is reproducible.
 pub type Labels = std::collections::BTreeMap<String, String>;

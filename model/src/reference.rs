@@ -1,8 +1,11 @@
 //! How one object is named.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The kinds that keelwatch reasons about. Any other kind may still appear in an event or as an owner.
 pub mod kind {
@@ -28,8 +31,13 @@ pub mod kind {
 }
 
 /// An object by kind and name. It has no UID, so it stays the same when the object is recreated.
+///
+/// Clones share their [`Coordinates`] until one is changed.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct ObjectRef(Arc<Coordinates>);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ObjectRef {
+pub struct Coordinates {
     pub kind: String,
     /// Empty for an object that belongs to the whole cluster.
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -42,7 +50,11 @@ impl ObjectRef {
     pub const UNNAMED: &str = "(unnamed";
 
     pub fn new(kind: impl Into<String>, namespace: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { kind: kind.into(), namespace: namespace.into(), name: name.into() }
+        Self(Arc::new(Coordinates { kind: kind.into(), namespace: namespace.into(), name: name.into() }))
+    }
+
+    pub fn into_parts(self) -> Coordinates {
+        Arc::unwrap_or_clone(self.0)
     }
 
     pub fn cluster_scoped(kind: impl Into<String>, name: impl Into<String>) -> Self {
@@ -72,5 +84,49 @@ impl ObjectRef {
 impl fmt::Display for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, self.path())
+    }
+}
+
+impl fmt::Debug for ObjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Deref for ObjectRef {
+    type Target = Coordinates;
+
+    fn deref(&self) -> &Coordinates {
+        &self.0
+    }
+}
+
+impl DerefMut for ObjectRef {
+    fn deref_mut(&mut self) -> &mut Coordinates {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl Ord for ObjectRef {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if Arc::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.0.cmp(&other.0) }
+    }
+}
+
+impl PartialOrd for ObjectRef {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for ObjectRef {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Coordinates::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ObjectRef {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Coordinates::deserialize(deserializer).map(|parts| Self(Arc::new(parts)))
     }
 }

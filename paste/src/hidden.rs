@@ -1,6 +1,6 @@
 //! Events outside their tables: a bare message, a row that lost its columns, or a component's log of one.
 
-use keelwatch_model::{ObjectRef, kind};
+use keelwatch_model::{Coordinates, ObjectRef, kind};
 use serde_json::{Value, json};
 
 use crate::kubectl::kind_named;
@@ -82,7 +82,7 @@ const SEARCHED_BYTES: usize = 1000;
 pub(crate) fn event(warning: bool, reason: &str, message: &str, about: Option<ObjectRef>) -> Value {
     let mut event = json!({"kind": kind::EVENT, "reason": reason, "message": message.trim()});
     event["type"] = if warning { "Warning" } else { "Normal" }.into();
-    if let Some(ObjectRef { kind, namespace, name }) = about {
+    if let Some(Coordinates { kind, namespace, name }) = about.as_deref() {
         event["involvedObject"] = json!({"kind": kind, "namespace": namespace, "name": name});
     }
     event

@@ -33,7 +33,7 @@ pub async fn run(
     serve("the correlator", sessions, &stop, |mut session| {
         let mut rules = rules.clone();
         let catalogue = rules.borrow_and_update().clone();
-        let engines = Engines::restore(catalogue, session.take_restored())?;
+        let engines = Engines::restore(catalogue, session.take_packed())?;
         Ok(correlate(session, engines, pulses.clone(), rules, stop.clone()))
     })
     .await
@@ -113,7 +113,7 @@ mod tests {
         tokio::time::sleep(time).await;
         stop.cancel();
         stage.await.unwrap().unwrap();
-        let stored = bus.correlator().unwrap().next().await.unwrap().take_restored();
+        let stored = bus.correlator().unwrap().next().await.unwrap().take_packed();
         Engines::restore(catalogue, stored).unwrap().iter().next().unwrap().1.now().unwrap()
     }
 

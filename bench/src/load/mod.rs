@@ -1,6 +1,7 @@
 //! Generated inputs. The same seed gives the same bytes.
 
 pub mod capture;
+pub mod cluster;
 pub mod cri;
 pub mod faults;
 pub mod lines;

@@ -1,5 +1,6 @@
 //! The rows of the table. To add some, write a module like these and list it in [`MEASURES`].
 
+mod correlator;
 mod explain;
 mod kafka;
 mod latency;
@@ -19,4 +20,7 @@ pub const MEASURES: &[(&str, Measure)] = &[
     ("growth", logs::growth),
     ("kafka", kafka::beside_kcat),
     ("latency", latency::to_the_webhook),
+    ("correlator", correlator::large),
+    ("one-signal", correlator::one_signal),
+    ("week", correlator::week),
 ];

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row, Transactio
 use super::schema::{self, Refusal};
 use super::{Journal, file};
 use crate::Error;
-use crate::backend::{Commit, Entries, Stage, Topic};
+use crate::backend::{Commit, Stage, Topic};
 use crate::dead_letter::DeadLetter;
 
 /// The input that a commit moves past.
@@ -67,7 +67,7 @@ impl Store {
         Ok(Self { connection, name: name.into(), last_command: 0, _lock: lock })
     }
 
-    pub fn state(&self, stage: Stage) -> Result<Entries, Error> {
+    pub fn state<All: FromIterator<(String, Vec<u8>)>>(&self, stage: Stage) -> Result<All, Error> {
         self.rows("SELECT key, value FROM state WHERE stage = ?", [stage.name()], |row| row.try_into())
     }
 
@@ -207,7 +207,7 @@ mod tests {
         drop(store);
 
         let mut store = Store::open(Some(&path)).unwrap();
-        assert_eq!(store.state(Stage::Correlator).unwrap()["kept"].len(), 1000);
+        assert_eq!(store.state::<crate::backend::Entries>(Stage::Correlator).unwrap()["kept"].len(), 1000);
         put(&mut store, "kept", 1 << 20).unwrap();
     }
 }

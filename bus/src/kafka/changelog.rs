@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use keelwatch_model::StateChange;
+use keelwatch_model::{StateChange, StoredState};
 
 pub const VERSION_HEADER: &str = "version";
 pub const VERSION: &str = "1";
@@ -44,7 +44,10 @@ impl Changelog {
 
 /// The state so far, while a changelog is being read.
 #[derive(Default)]
-pub struct Replay(BTreeMap<(String, usize), Vec<u8>>);
+pub struct Replay {
+    first_pieces: StoredState,
+    further_pieces: BTreeMap<(String, usize), Vec<u8>>,
+}
 
 impl Replay {
     /// `None` if the key is not one of ours.
@@ -52,21 +55,26 @@ impl Replay {
         let mut parts = key.splitn(2, |&byte| byte == SEPARATOR).map(str::from_utf8);
         let name = parts.next()?.ok()?.to_owned();
         let number = parts.next().map_or(Some(0), |number| number.ok()?.parse().ok())?;
-        match value {
-            Some(value) => self.0.insert((name, number), value.to_vec()),
-            None => self.0.remove(&(name, number)),
-        };
+        match (number, value) {
+            (0, Some(value)) => self.first_pieces.insert(name, value),
+            (0, None) => drop(self.first_pieces.remove(&name)),
+            (_, Some(value)) => drop(self.further_pieces.insert((name, number), value.to_vec())),
+            (_, None) => drop(self.further_pieces.remove(&(name, number))),
+        }
         Some(())
     }
 
-    pub fn finish(self) -> (Changelog, BTreeMap<String, Vec<u8>>) {
-        let (mut changelog, mut entries) = (Changelog::default(), BTreeMap::<String, Vec<u8>>::new());
-        for ((name, number), value) in self.0 {
-            if number > 0 {
-                changelog.0.insert(name.clone(), number);
-            }
-            entries.entry(name).or_default().extend(value);
+    pub fn finish(self) -> (Changelog, StoredState) {
+        let (mut changelog, mut entries) = (Changelog::default(), self.first_pieces);
+        let mut large = BTreeMap::new();
+        for ((name, number), piece) in self.further_pieces {
+            changelog.0.insert(name.clone(), number);
+            large
+                .entry(name)
+                .or_insert_with_key(|name| entries.remove(name).unwrap_or_default())
+                .extend(piece);
         }
+        large.into_iter().for_each(|(name, value)| entries.insert(name, &value));
         (changelog, entries)
     }
 }

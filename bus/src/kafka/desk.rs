@@ -33,7 +33,7 @@ impl Desk for KafkaDesk {
         Box::pin(async {
             let stage = Stage::Notifier;
             let (replay, _) = read_state(&self.clients, stage.name(), self.clients.changelog(stage)).await?;
-            Ok(replay.finish().1)
+            Ok(replay.finish().1.into_iter().collect())
         })
     }
 }

@@ -65,7 +65,7 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
         });
     }
     // A workload's own Service resembles the names of all its helpers.
-    let own = graph.top(&pod.id).name;
+    let own = graph.top(&pod.id).name.clone();
     let offers = |it: &Object| it.service()?.offers(call.port?);
     // A much longer name, such as an exporter's, is meant only if it has the port.
     let could_serve = |it: &Object| offers(it).unwrap_or(it.id.name.len() <= wanted.name.len() + 2);

@@ -13,12 +13,15 @@ mod scaled_to_zero;
 mod service_fit;
 mod shared_port;
 mod stuck_deleting;
+mod survey;
 mod unexamined_pod;
 mod unready_pod;
 
 use keelwatch_model::{Labels, Object, Timestamp, kind};
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+pub(crate) use survey::Survey;
 
 use crate::graph::Graph;
 
@@ -103,11 +106,11 @@ impl Analysis {
     ];
     /// Those that find faults in objects which look healthy, and so must go through them all.
     pub const SURVEYS: [Self; 4] = [Self::ServiceFit, Self::EnvAddress, Self::ScaledToZero, Self::FullQuota];
+    pub const SURVEYED_KINDS: [&str; 4] = [kind::SERVICE, kind::DEPLOYMENT, kind::STATEFUL_SET, kind::QUOTA];
 
-    /// The objects that the surveys look at.
+    /// The objects that the surveys look at. The live stream keeps a [`Survey`] instead.
     pub fn surveyed(graph: &Graph) -> impl Iterator<Item = &Object> {
-        let kinds = [kind::SERVICE, kind::DEPLOYMENT, kind::STATEFUL_SET, kind::QUOTA];
-        kinds.into_iter().flat_map(|kind| graph.of_kind(kind, None)).chain(graph.callers())
+        Self::SURVEYED_KINDS.into_iter().flat_map(|kind| graph.of_kind(kind, None)).chain(graph.callers())
     }
 
     pub fn run(self, graph: &Graph, object: &Object, now: Timestamp) -> Vec<Verdict> {

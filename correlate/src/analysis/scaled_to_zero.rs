@@ -10,7 +10,7 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     object.workload().filter(|it| is_scalable && it.desired == Some(0) && object.deleting.is_none())?;
     let services = graph.services_of(object);
     let is_served = |service: &&Object| {
-        graph.selected_by(&service.id).iter().any(|pod| graph.running_pod(&pod.id).is_some())
+        graph.selected_by(&service.id).any(|pod| graph.is_running(pod))
             || graph
                 .workloads_behind(&service.id)
                 .iter()
@@ -19,7 +19,7 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     let emptied: Vec<&Object> = services.iter().copied().filter(|service| !is_served(service)).collect();
     let text = format!("{} is scaled to zero", object.id);
     let called = emptied.iter().find_map(|service| {
-        let mut calls = graph.calls_to(&service.id).into_iter();
+        let mut calls = graph.calls_to(&service.id);
         calls.find(|(pod, _)| graph.top(&pod.id) != object.id)
     });
     if let Some((pod, call)) = called {

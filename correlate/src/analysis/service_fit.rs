@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use keelwatch_model::object::{Container, Port, PortRef, Service};
+use keelwatch_model::object::{Call, Container, Port, PortRef, Service};
 use keelwatch_model::{Labels, Object, ObjectRef, kind};
 
 use super::Verdict;
@@ -12,7 +12,7 @@ use crate::graph::{Graph, is_ready, selects};
 
 pub(super) fn run(graph: &Graph, object: &Object) -> Option<Verdict> {
     let service = object.service().filter(|it| !it.selector.is_empty() && object.deleting.is_none())?;
-    let selected = graph.selected_by(&object.id);
+    let selected = graph.sample_selected_by(&object.id);
     if selected.is_empty() {
         return unmatched(graph, object, service);
     }
@@ -45,7 +45,7 @@ fn unmatched(graph: &Graph, object: &Object, service: &Service) -> Option<Verdic
         let mut others = graph.of_kind(kind::SERVICE, namespace).filter_map(Object::service);
         others.any(|other| !other.selector.is_empty() && selects(&other.selector, &pod.labels))
     };
-    let pods = graph.of_kind(kind::POD, namespace).filter(|pod| graph.running_pod(&pod.id).is_some());
+    let pods = graph.sample_running_in(&object.id.namespace);
     let (labelled, unlabelled): (Vec<_>, Vec<_>) =
         pods.partition(|pod| !pod.partial || !pod.labels.is_empty());
     let namesake = labelled.iter().find(|pod| graph.top(&pod.id).name == object.id.name);
@@ -154,7 +154,13 @@ impl Fit<'_> {
     /// One caller with the wrong port is that caller's mistake. Several that agree are the Service's, and so is one
     /// that agrees with the pods, unless the Service has a web port, which people often put before another.
     fn unexpected_port(&self, graph: &Graph) -> Option<Verdict> {
-        let calls = graph.calls_to(&self.object.id);
+        // This settles it for nearly every Service, without going through all its callers.
+        let is_answered =
+            |call: &Call| call.port.is_some_and(|port| self.service.offers(port) != Some(false));
+        if graph.is_called(&self.object.id, is_answered) {
+            return None;
+        }
+        let calls: Vec<_> = graph.calls_to(&self.object.id).collect();
         let ports: BTreeSet<u16> = calls.iter().filter_map(|(_, call)| call.port).collect();
         let callers: BTreeSet<_> =
             calls.iter().filter(|(_, call)| call.port.is_some()).map(|(pod, _)| graph.top(&pod.id)).collect();

@@ -12,10 +12,10 @@ use std::collections::BTreeSet;
 
 pub(crate) use forest::Place;
 pub(crate) use grouping::{Group, Tree};
-pub(crate) use suspect::{Suspect, is_muted};
+pub(crate) use suspect::Suspect;
 use walk::Walker;
 
-use crate::catalogue::{Catalogue, Route, RuleId};
+use crate::catalogue::Catalogue;
 use crate::fact::{FactKey, Facts, Fields};
 use crate::rule::Role;
 use crate::scene::{Occasion, Proof, Scene};
@@ -36,20 +36,21 @@ pub(crate) struct Blame<'a> {
 impl<'a> Blame<'a> {
     /// `None` when nothing is due and no incident is open, which is most of the time.
     pub fn assign(scene: Scene<'a>, facts: &'a Facts, any_open: bool) -> Option<Self> {
-        let mut suspects: Vec<_> =
-            facts.table.iter().filter_map(|(key, fact)| suspect::of(scene, facts, key, fact)).collect();
+        let mut suspects = suspect::all(scene, facts);
         let has_hint = suspects.iter().any(|it| it.rule.role() == Role::Hint);
         let may_be_due =
             |it: &Suspect<'_>| it.due || (has_hint && !matches!(it.rule.role(), Role::Hint | Role::Context));
         if !any_open && !suspects.iter().any(may_be_due) {
             return None;
         }
-        let excused = follow_all(scene, facts, &suspects, Catalogue::excuses_for);
+        let [excused, mut causes] = {
+            let walker = Walker::new(scene, facts, &suspects);
+            [Catalogue::excuses_for, Catalogue::causes_of].map(|routes| links::follow_all(&walker, routes))
+        };
         for (suspect, excuses) in suspects.iter_mut().zip(excused) {
             suspect.excused = !excuses.is_empty();
             suspect.due &= excuses.is_empty() || scene.occasion == Occasion::Snapshot(Proof::Any);
         }
-        let mut causes = follow_all(scene, facts, &suspects, Catalogue::causes_of);
         for (symptom, causes) in suspects.iter().zip(&mut causes) {
             causes.retain(|&cause| links::can_explain(scene, &suspects[cause], symptom));
         }
@@ -106,17 +107,4 @@ impl<'a> Blame<'a> {
         let causes = failing.flat_map(|(_, place)| place.parent.into_iter().chain([place.root]));
         causes.map(|at| &self.suspects[at]).filter(|it| it.fact.is_gone()).map(|it| it.key.clone()).collect()
     }
-}
-
-/// For each suspect, those that its rule's routes lead to.
-fn follow_all(
-    scene: Scene<'_>,
-    facts: &Facts,
-    suspects: &[Suspect<'_>],
-    routes: fn(&Catalogue, RuleId) -> &[Route],
-) -> Vec<Vec<usize>> {
-    let walker = Walker::new(scene, facts, suspects);
-    let each = suspects.iter().enumerate();
-    each.map(|(at, suspect)| links::follow(&walker, suspects, routes(scene.catalogue, suspect.rule_id), at))
-        .collect()
 }

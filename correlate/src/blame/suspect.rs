@@ -1,11 +1,12 @@
 //! Which facts take part in blame, and which of them are enough to open an incident.
 
-use keelwatch_model::{Object, ObjectRef, kind};
+use keelwatch_model::{Object, ObjectRef, Timestamp};
 
 use crate::catalogue::RuleId;
 use crate::detect::Repeats;
 use crate::fact::{Fact, FactKey, Facts, Fields, Standing};
-use crate::graph::{Graph, is_ready};
+use crate::graph::Graph;
+use crate::hash::HashMap;
 use crate::rule::{ClearedBy, Rule};
 use crate::scene::{Occasion, Scene};
 
@@ -39,11 +40,21 @@ impl<'a> Suspect<'a> {
     }
 }
 
-pub(super) fn of<'a>(
+/// Since when each Service has had a ready pod. Many crashed runs name the same one.
+type Served = HashMap<ObjectRef, Option<Timestamp>>;
+
+/// In the order of the facts.
+pub(super) fn all<'a>(scene: Scene<'a>, facts: &'a Facts) -> Vec<Suspect<'a>> {
+    let mut served = Served::default();
+    facts.table.iter().filter_map(|(key, fact)| of(scene, facts, key, fact, &mut served)).collect()
+}
+
+fn of<'a>(
     scene: Scene<'a>,
     facts: &'a Facts,
     key: &'a FactKey,
     fact: &'a Fact,
+    served: &mut Served,
 ) -> Option<Suspect<'a>> {
     let (rule_id, rule) = scene.catalogue.find(&fact.seen.rule)?;
     let is_history = matches!(fact.standing, Standing::Cleared(_))
@@ -53,27 +64,26 @@ pub(super) fn of<'a>(
         return None;
     }
     let subject = scene.graph.top(&key.object);
-    let muted = is_muted(scene.graph, &subject) || is_muted(scene.graph, &key.object);
+    let muted = scene.graph.is_muted(&subject) || scene.graph.is_muted(&key.object);
     let mut suspect = Suspect { key, fact, rule_id, rule, subject, muted, excused: false, due: false };
     suspect.due = !muted
         && match scene.occasion {
             Occasion::Snapshot(proof) => fact.is_proven(suspect.fields(scene, facts), proof),
-            _ => fact.has_settled(scene, rule) && !awaits_a_retry(scene, facts, &suspect),
+            _ => fact.has_settled(scene, rule) && !awaits_a_retry(scene, facts, &suspect, served),
         };
     Some(suspect)
 }
 
 /// A crashed run named a Service that has come back since, so the next run is likely to succeed.
-fn awaits_a_retry(scene: Scene<'_>, facts: &Facts, suspect: &Suspect<'_>) -> bool {
+fn awaits_a_retry(scene: Scene<'_>, facts: &Facts, suspect: &Suspect<'_>, served: &mut Served) -> bool {
     if !suspect.rule.last_words || suspect.rule.cleared_by() != ClearedBy::Stable {
         return false;
     }
     let (graph, failed) = (scene.graph, suspect.fact.last_failure(scene, suspect.rule));
     let named = suspect.fields(scene, facts).addresses();
-    named.iter().filter_map(|(_, answering)| answering.as_ref()).any(|service| {
-        let serving = graph.selected_by(service).into_iter().filter(|pod| is_ready(pod));
-        serving.map(|pod| graph.readiness_since(&pod.id)).min().flatten().is_some_and(|ready| ready > failed)
-    })
+    let mut services = named.into_iter().filter_map(|(_, answering)| answering);
+    services
+        .any(|service| *served.entry(service).or_insert_with_key(|it| graph.served_since(it)) > Some(failed))
 }
 
 /// A run that was killed for its memory did not choose its last words.
@@ -83,12 +93,4 @@ fn was_cut_short(graph: &Graph, fact: &Fact) -> bool {
             container.name == fact.seen.container
                 && container.last_ended().is_some_and(|(_, ended)| ended.reason == "OOMKilled")
         })
-}
-
-pub(crate) fn is_muted(graph: &Graph, id: &ObjectRef) -> bool {
-    let says_so = |id: &ObjectRef| {
-        let value = graph.object(id).and_then(|object| object.annotations.get("keelwatch.io/mute"));
-        value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
-    };
-    says_so(id) || says_so(&ObjectRef::cluster_scoped(kind::NAMESPACE, &id.namespace))
 }

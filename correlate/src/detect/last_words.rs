@@ -9,6 +9,8 @@ use super::{Observation, Probe, Repeats};
 use crate::catalogue::Catalogue;
 use crate::clock::believed;
 use crate::crash::{self, Excerpt};
+use crate::derived::Derived;
+use crate::graph::Address;
 use crate::rule::Source;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub(crate) struct LastWords {
     pub at: Timestamp,
     /// The decisive line, then the others that tell of the same failure.
     pub lines: Vec<Evidence>,
+    #[serde(skip)]
+    addresses: Derived<Vec<Address>>,
 }
 
 impl Wire for LastWords {
@@ -45,7 +49,12 @@ impl LastWords {
             length: failed.lines.len(),
             at: believed(failed.lines.last()?.at, now),
             lines: [reading.decisive].into_iter().chain(reading.related).map(evidence).collect(),
+            addresses: Derived::default(),
         })
+    }
+
+    pub fn addresses(&self) -> &[Address] {
+        self.addresses.get(|| self.lines.iter().flat_map(|line| Address::find_all(&line.text)).collect())
     }
 
     /// Whether it is of an earlier run, or holds less of the same one.

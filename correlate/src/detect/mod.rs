@@ -16,6 +16,8 @@ pub(crate) use status::{analyses, due_analyses, status};
 
 use crate::catalogue::{Catalogue, Reader};
 use crate::clock::{believed, is_plausible};
+use crate::derived::Derived;
+use crate::graph::Address;
 use crate::rule::{Rule, Source, Status, Step};
 
 /// One record as one rule reads it.
@@ -34,6 +36,9 @@ pub(crate) struct Observation {
     pub since: Timestamp,
     pub repeats: Repeats,
     pub fields: Labels,
+    /// Those in the evidence.
+    #[serde(skip)]
+    pub addresses: Derived<Vec<Address>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +103,7 @@ impl<'a> Probe<'a> {
     ) -> Vec<Observation> {
         let mut found = Vec::new();
         let mut last = None;
-        for (reader, rule, condition) in catalogue.readers(self.source) {
+        for (reader, rule, condition) in catalogue.readers_for(self.source, self.reason) {
             let applies = last != Some((reader.rule, reader.step))
                 && wanted(condition)
                 && condition.accepts(self.reason, self.type_, self.status)
@@ -136,6 +141,7 @@ impl<'a> Probe<'a> {
             since: if is_plausible(self.since) { self.since.min(self.at) } else { self.at },
             repeats: self.repeats.clone(),
             fields,
+            addresses: Derived::default(),
         }
     }
 }
@@ -183,5 +189,6 @@ pub(crate) fn finding(catalogue: &Catalogue, finding: &Finding, now: Timestamp) 
         since: at,
         repeats: Repeats::Counted { series, count: 1 },
         fields,
+        addresses: Derived::default(),
     })
 }

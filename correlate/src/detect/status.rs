@@ -62,8 +62,13 @@ pub(crate) fn due_analyses(scene: Scene<'_>) -> Vec<Observation> {
     } else {
         scene.graph.troubled().flat_map(of_trouble).collect()
     };
-    if scene.occasion != Occasion::Routine {
-        found.extend(Analysis::surveyed(scene.graph).flat_map(|it| analyses(scene, &Analysis::SURVEYS, it)));
+    let survey = |object| analyses(scene, &Analysis::SURVEYS, object);
+    match scene.occasion {
+        Occasion::Routine => {}
+        Occasion::Sweep => {
+            found.extend(scene.shortlist.iter().filter_map(|id| scene.graph.existing(id)).flat_map(survey))
+        }
+        Occasion::Snapshot(_) => found.extend(Analysis::surveyed(scene.graph).flat_map(survey)),
     }
     found
 }

@@ -125,15 +125,15 @@ impl<'a> Fields<'a> {
             }
         });
         let found = match self.last_words() {
-            Some(words) => words.lines.iter().flat_map(|line| Address::find_all(&line.text)).collect(),
-            None => Address::find_all(&self.seen.evidence.text),
+            Some(words) => words.addresses(),
+            None => self.seen.addresses.get(|| Address::find_all(&self.seen.evidence.text)),
         };
         let resolve = |address: Address| {
             let answering = self.scene.graph.answering(&address.host, &self.seen.object.namespace);
             (address, answering)
         };
         let plausible =
-            found.into_iter().map(resolve).filter(|(address, at)| address.port.is_some() || at.is_some());
+            found.iter().cloned().map(resolve).filter(|(address, at)| address.port.is_some() || at.is_some());
         let named: Vec<_> = captured.map(resolve).into_iter().chain(plausible).collect();
         if named.is_empty() { self.implied_address().map(resolve).into_iter().collect() } else { named }
     }
@@ -192,7 +192,7 @@ impl<'a> Fields<'a> {
                     .filter(|(_, it)| it.exit_code != 0 || !it.reason.is_empty())?;
                 ended.exit_code.to_string()
             }
-            "node" => graph.node_of(origin)?.name,
+            "node" => graph.node_of(origin)?.name.clone(),
             "mount" => {
                 let path = self.seen.fields.get("path").filter(|path| path.starts_with('/'));
                 let holding = self
@@ -208,9 +208,9 @@ impl<'a> Fields<'a> {
             }
             "taints" => graph.untolerated_taints(origin),
             "cordoned_node" => graph.cordoned_candidate(origin)?.name.clone(),
-            "workload" => graph.top(object).name,
-            "workload_kind" => graph.top(object).kind,
-            "class" => graph.class_of(object)?.name,
+            "workload" => graph.top(object).name.clone(),
+            "workload_kind" => graph.top(object).kind.clone(),
+            "class" => graph.class_of(object)?.name.clone(),
             "provisioner" => graph.provisioner_name(object)?.to_owned(),
             "address" => self.addresses().first()?.0.to_string(),
             "called_host" => self.addresses().into_iter().next()?.0.host,
@@ -227,7 +227,7 @@ impl<'a> Fields<'a> {
         let service = || self.webhook_service().map(|id| (id, None)).or_else(dialled);
         let spec = |id: &ObjectRef| self.scene.graph.object(id).and_then(Object::service);
         Some(match name {
-            "service" => service()?.0.name,
+            "service" => service()?.0.name.clone(),
             "callee" => match service() {
                 Some((id, _)) => id.path(),
                 None => {
@@ -238,7 +238,7 @@ impl<'a> Fields<'a> {
                     format!("{scope}/{address}")
                 }
             },
-            "service_namespace" => service()?.0.namespace,
+            "service_namespace" => service()?.0.namespace.clone(),
             "service_ports" => spec(&service()?.0)?
                 .ports
                 .iter()

@@ -101,12 +101,15 @@ impl Facts {
             }
         }
         let rule_of = |key: &WindowKey| scene.catalogue.find(&key.0).map(|(_, rule)| rule);
-        let waiting = self.windows.iter().filter_map(|(key, _)| Some((key.clone(), rule_of(key)?)));
         // An absence cannot be believed while nothing is being heard.
         let is_heard = |rule: &Rule| {
             !scene.clock.is_api_silent() || rule.when.iter().all(|it| it.from == Source::Journal)
         };
-        let waiting = waiting.filter(|(_, rule)| rule.without.is_some() && is_heard(rule));
+        let waits = |rule: &&Rule| rule.without.is_some() && is_heard(rule);
+        let waiting = self
+            .windows
+            .iter()
+            .filter_map(|(key, _)| rule_of(key).filter(waits).map(|rule| (key.clone(), rule)));
         for (key, rule) in waiting.collect::<Vec<_>>() {
             let window = self.windows.get(&key).cloned().unwrap_or_default();
             let count = window.latest.as_ref().is_some_and(|seen| seen.needs_no_count(scene, rule));

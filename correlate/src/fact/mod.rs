@@ -132,6 +132,10 @@ impl Facts {
         self.table.range(from..).take_while(move |(key, _)| key.object == *object)
     }
 
+    pub fn has_any_on(&self, object: &ObjectRef) -> bool {
+        self.on(object).next().is_some()
+    }
+
     /// For each of the pod's containers.
     pub fn last_words<'a>(&'a self, pod: &ObjectRef) -> impl Iterator<Item = (&'a str, &'a LastWords)> {
         let runs =

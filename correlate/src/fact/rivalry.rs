@@ -40,7 +40,7 @@ impl Facts {
         };
         near.take(SIBLINGS_SEARCHED)
             .filter(|(key, fact)| {
-                fact.seen.rule == seen.rule && just_went(fact) && scene.graph.top(&key.object) == workload
+                just_went(fact) && fact.seen.rule == seen.rule && scene.graph.top(&key.object) == workload
             })
             .map(|(_, fact)| fact.since)
             .min()

@@ -99,12 +99,14 @@ impl Graph {
 
     /// Resolves `host` as a pod in `namespace` would.
     pub fn answering(&self, host: &str, namespace: &str) -> Option<ObjectRef> {
-        if let Some(id) = self.tagged(&Tag::Ip(host.to_owned())).next() {
+        if let Some(id) = self.members(Tag::Ip(host)).map(|place| self.id(place)).min() {
             return Some(id.clone());
         }
         let labels: Vec<&str> = host.split('.').take_while(|label| *label != "svc").collect();
         let known = |kind: &str, namespace: &str, name: &str| {
-            self.existing(&ObjectRef::new(kind, namespace, name)).map(|object| object.id.clone())
+            self.brief(&ObjectRef::new(kind, namespace, name))
+                .filter(|it| it.gone.is_none())
+                .map(|it| it.id.clone())
         };
         // One member of a headless Service is addressed by its pod's name.
         let member = |pod: &str, service: &str, namespace: &str| {

@@ -39,10 +39,18 @@ pub(crate) fn is_finished(object: &Object) -> bool {
     object.pod().is_some_and(|pod| matches!(pod.phase.as_str(), "Succeeded" | "Failed"))
 }
 
+/// A pod that has not finished and is not being deleted.
+pub(super) fn is_running(object: &Object) -> bool {
+    object.pod().is_some() && object.deleting.is_none() && !is_finished(object)
+}
+
+pub(super) fn is_restricted(object: &Object) -> bool {
+    object.node().is_some_and(|node| node.unschedulable || !node.taints.is_empty())
+}
+
 pub(super) fn is_troubled(object: &Object) -> bool {
-    let restricted = object.node().is_some_and(|node| node.unschedulable || !node.taints.is_empty());
     object.deleting.is_some()
-        || restricted
+        || is_restricted(object)
         || (own_health(object) == Health::Unhealthy && !is_finished(object))
 }
 
@@ -115,7 +123,7 @@ impl Graph {
         class.is_some_and(
             |class| matches!(&class.detail, Detail::StorageClass(class) if class.waits_for_consumer),
         ) && self.knows_all(kind::POD, &claim.namespace)
-            && !self.pods_of(claim).iter().any(|pod| self.running_pod(pod).is_some())
+            && !self.pods_of(claim).iter().any(|pod| self.is_running(pod))
     }
 
     fn latest_outcome(&self, cron_job: &ObjectRef) -> Health {
@@ -127,17 +135,32 @@ impl Graph {
 
     /// For an owner of a kind that is not watched, such as an operator's resource.
     fn health_of_pods(&self, owner: &ObjectRef) -> Health {
-        let pods = self.pods_of(owner);
-        let mut running = pods.iter().filter_map(|id| self.running_pod(id)).peekable();
+        let (mut pods, mut running) =
+            (self.pod_places(owner).peekable(), self.running_pods(owner).peekable());
         match running.peek() {
-            Some(_) => Health::of(running.all(is_ready)),
-            None if pods.is_empty() => Health::Unknown,
+            Some(_) => Health::of(running.all(|(_, is_ready)| is_ready)),
+            None if pods.peek().is_none() => Health::Unknown,
             None => Health::Removed,
         }
     }
 
     /// A pod that exists, has not finished and is not being deleted.
     pub fn running_pod(&self, id: &ObjectRef) -> Option<&Object> {
-        self.existing(id).filter(|pod| pod.pod().is_some() && pod.deleting.is_none() && !is_finished(pod))
+        self.store.find(id).filter(|&place| self.store.brief(place).is_running).map(|place| self.at(place))
+    }
+
+    pub fn is_running(&self, id: &ObjectRef) -> bool {
+        self.brief(id).is_some_and(|it| it.is_running)
+    }
+
+    /// A running pod that is ready.
+    pub fn is_serving(&self, id: &ObjectRef) -> bool {
+        self.brief(id).is_some_and(|it| it.is_running && it.is_ready)
+    }
+
+    /// Those of [`Graph::pods_of`] that are running, in no order, and whether each is ready.
+    pub fn running_pods<'a>(&'a self, id: &'a ObjectRef) -> impl Iterator<Item = (&'a ObjectRef, bool)> {
+        let pods = self.pod_places(id).map(|place| self.store.brief(place));
+        pods.filter(|it| it.is_running).map(|it| (&it.id, it.is_ready))
     }
 }

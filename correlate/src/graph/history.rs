@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use keelwatch_model::{Labels, Object, ObjectRef, Rollout, Timestamp};
+use keelwatch_model::{Labels, Object, ObjectRef, Rollout, Timestamp, kind};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Graph};
@@ -70,14 +70,14 @@ impl Entry {
         Self { object: object.clone(), first_seen: now, gone: None, rollout: None, runs }
     }
 
-    pub(super) fn succeeded_by(&self, object: &Object, now: Timestamp) -> Self {
-        let mut runs = self.runs.clone();
-        runs.note(object);
+    /// Moves on to a later state of the same object, and gives the one before.
+    pub(super) fn advance(&mut self, object: &Object, now: Timestamp) -> Object {
+        self.runs.note(object);
         let changed =
             self.object.workload().zip(object.workload()).filter(|(old, new)| old.template != new.template);
         let rollout = changed.and_then(|(old, new)| rollout(&object.id, now, &old.images, &new.images));
-        let rollout = rollout.or_else(|| self.rollout.clone());
-        Self { object: object.clone(), first_seen: self.first_seen, gone: None, rollout, runs }
+        self.rollout = rollout.or(self.rollout.take());
+        std::mem::replace(&mut self.object, object.clone())
     }
 }
 
@@ -86,7 +86,8 @@ impl Graph {
     pub fn last_rollout(&self, workload: &ObjectRef) -> Option<Rollout> {
         let entry = self.entry(workload)?;
         entry.rollout.clone().or_else(|| {
-            let sets = self.children(workload).filter_map(|id| self.object(id));
+            let sets =
+                self.children(workload).filter(|id| id.kind != kind::POD).filter_map(|id| self.object(id));
             let mut sets: Vec<_> = sets.filter_map(|set| Some((set.created?, set.workload()?))).collect();
             sets.retain(|(_, set)| set.desired.is_some());
             sets.sort_by_key(|(created, _)| *created);

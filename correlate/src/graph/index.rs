@@ -1,76 +1,186 @@
 //! Reverse look-ups over the graph. They are derived from the objects and never stored.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::hash_map;
+use std::hash::{BuildHasher, Hash};
 
-use keelwatch_model::object::Detail;
-use keelwatch_model::{ObjectRef, kind};
+use foldhash::quality::RandomState;
+use keelwatch_model::object::{Detail, Pod};
+use keelwatch_model::{Object, ObjectRef, kind};
 
-use super::{Entry, health};
+use super::store::Place;
+use super::{Entry, health, relations, wiring};
+use crate::hash::{HashMap, HashSet};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Tag {
-    Uid(String),
-    Ip(String),
-    OwnedBy(ObjectRef),
-    /// A pod's node and claims, and an endpoint slice's Service.
-    Uses(ObjectRef),
-    /// The first label of a host in a pod's environment.
-    Calls(String),
+/// What objects are looked up by, and so what a conclusion about them can rest on.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) enum Tag<'a> {
+    Uid(&'a str),
+    Ip(&'a str),
+    OwnedBy(&'a ObjectRef),
+    /// A pod's node and claims, and an endpoint slice's Service: the kind, namespace and name.
+    Uses(&'a str, &'a str, &'a str),
+    /// The namespace and name of a Service that a running pod's environment may mean.
+    Calls(&'a str, &'a str),
+    /// A running pod that is given any address, by its family.
+    Caller(Key),
+    /// The namespace and a label of a pod or ReplicaSet.
+    Label(&'a str, &'a str, &'a str),
+    /// The namespace and a label of the pod template of a workload that a Service may be for.
+    PodLabel(&'a str, &'a str, &'a str),
+    /// A node that is cordoned or has a taint.
+    Restricted,
     Troubled,
+    Muted,
     Gone,
+
+    // These have no members, and only name something that can change.
+    Object(&'a ObjectRef),
+    /// Which objects of a kind exist, in one namespace or in all.
+    Kind(&'a str, Option<&'a str>),
+    Listings,
+}
+
+/// Stands for a tag, in a tenth of the memory. The seed is random, so no name can be chosen to collide, and
+/// the chance that any two of a million do is one in 30 million.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key(u64);
+
+enum Members {
+    One(Place),
+    Many(Box<HashSet<Place>>),
 }
 
 #[derive(Default)]
-pub(super) struct Index(BTreeMap<Tag, BTreeSet<ObjectRef>>);
+pub(super) struct Index {
+    seed: RandomState,
+    members: HashMap<Key, Members>,
+}
 
 impl Index {
-    pub fn get(&self, tag: &Tag) -> Option<&BTreeSet<ObjectRef>> {
-        self.0.get(tag)
+    pub fn key(&self, of: impl Hash) -> Key {
+        Key(self.seed.hash_one(of))
     }
 
-    pub fn add(&mut self, entry: &Entry) {
-        for tag in tags(entry) {
-            self.0.entry(tag).or_default().insert(entry.object.id.clone());
+    /// In no order.
+    pub fn get(&self, key: Key) -> impl Iterator<Item = Place> {
+        let (one, many) = match self.members.get(&key) {
+            Some(Members::One(place)) => (Some(*place), None),
+            Some(Members::Many(places)) => (None, Some(places.iter().copied())),
+            None => (None, None),
+        };
+        one.into_iter().chain(many.into_iter().flatten())
+    }
+
+    pub fn count(&self, key: Key) -> usize {
+        self.members
+            .get(&key)
+            .map_or(0, |members| if let Members::Many(all) = members { all.len() } else { 1 })
+    }
+
+    pub fn add(&mut self, key: Key, place: Place) {
+        let members = self.members.entry(key).or_insert(Members::One(place));
+        match members {
+            Members::One(only) if *only == place => {}
+            Members::One(first) => *members = Members::Many(Box::new([*first, place].into_iter().collect())),
+            Members::Many(places) => drop(places.insert(place)),
         }
     }
 
-    pub fn remove(&mut self, entry: &Entry) {
-        for tag in tags(entry) {
-            if self.0.get_mut(&tag).is_some_and(|ids| ids.remove(&entry.object.id) && ids.is_empty()) {
-                self.0.remove(&tag);
+    pub fn remove(&mut self, key: Key, place: Place) {
+        let hash_map::Entry::Occupied(mut members) = self.members.entry(key) else { return };
+        match members.get_mut() {
+            Members::Many(places) if places.len() > 1 => {
+                places.remove(&place);
+                // Going through a set takes as long as its room.
+                if places.len() * 8 < places.capacity() {
+                    places.shrink_to_fit();
+                }
             }
+            _ => drop(members.remove()),
         }
+    }
+
+    /// Objects of one family belong to the same top-level workload, whatever else the graph holds.
+    pub fn family(&self, object: &Object) -> Key {
+        match &object.owner {
+            Some(owner) if object.id.kind == kind::POD && owner.kind != kind::NODE => {
+                self.key((&object.id.namespace, owner, object.labels.get(relations::TEMPLATE_HASH)))
+            }
+            _ => self.key(&object.id),
+        }
+    }
+
+    /// In order, and each once.
+    pub fn keys_of(&self, entry: &Entry, family: Key) -> Box<[Key]> {
+        let mut keys = Vec::with_capacity(32);
+        let mut add = |tag: Tag<'_>| keys.push(self.key(tag));
+        lasting_tags(&entry.object, &mut add);
+        match entry.gone {
+            Some(_) => add(Tag::Gone),
+            None => present_tags(&entry.object, family, &mut add),
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys.as_slice().into()
     }
 }
 
-fn tags(entry: &Entry) -> Vec<Tag> {
-    let object = &entry.object;
-    let neighbour = |kind: &str, name: &String| Tag::Uses(ObjectRef::new(kind, &object.id.namespace, name));
-    let mut tags: Vec<Tag> = object.uid.iter().cloned().map(Tag::Uid).collect();
-    tags.extend(object.owner.iter().cloned().map(Tag::OwnedBy));
-    let mut ips: &[String] = &[];
+fn lasting_tags(object: &Object, add: &mut impl FnMut(Tag<'_>)) {
+    let home = object.id.namespace.as_str();
+    object.uid.iter().for_each(|uid| add(Tag::Uid(uid)));
+    object.owner.iter().for_each(|owner| add(Tag::OwnedBy(owner)));
     match &object.detail {
         Detail::Pod(pod) => {
-            tags.extend(pod.node.iter().map(|node| Tag::Uses(ObjectRef::cluster_scoped(kind::NODE, node))));
-            tags.extend(pod.claims.iter().map(|claim| neighbour(kind::CLAIM, claim)));
-            let calls = pod.containers.iter().flat_map(|container| &container.calls);
-            tags.extend(
-                calls.filter_map(|call| call.host.split('.').next()).map(|name| Tag::Calls(name.into())),
-            );
-            ips = &pod.ips;
+            pod.node.iter().for_each(|node| add(Tag::Uses(kind::NODE, "", node)));
+            pod.claims.iter().for_each(|claim| add(Tag::Uses(kind::CLAIM, home, claim)));
         }
-        Detail::Service(service) => ips = &service.ips,
-        Detail::EndpointSlice(slice) => tags.push(neighbour(kind::SERVICE, &slice.service)),
+        Detail::EndpointSlice(slice) => add(Tag::Uses(kind::SERVICE, home, &slice.service)),
         _ => {}
     }
-    if entry.gone.is_some() {
-        tags.push(Tag::Gone);
-    } else if !health::is_finished(object) {
+    if object.annotations.get("keelwatch.io/mute").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
+        add(Tag::Muted);
+    }
+}
+
+/// Those of an object that exists.
+fn present_tags(object: &Object, family: Key, add: &mut impl FnMut(Tag<'_>)) {
+    let (kind, home) = (object.id.kind.as_str(), object.id.namespace.as_str());
+    if [kind::POD, kind::REPLICA_SET].contains(&kind) {
+        object.labels.iter().for_each(|(key, value)| add(Tag::Label(home, key, value)));
+    }
+    match &object.detail {
         // The address of a finished pod may already belong to another.
-        tags.extend(ips.iter().cloned().map(Tag::Ip));
+        Detail::Pod(pod) if !health::is_finished(object) => {
+            pod.ips.iter().for_each(|ip| add(Tag::Ip(ip)));
+            if health::is_running(object) {
+                call_tags(pod, home, family, add);
+            }
+        }
+        Detail::Service(service) => service.ips.iter().for_each(|ip| add(Tag::Ip(ip))),
+        Detail::Workload(workload) if wiring::SERVED_KINDS.contains(&kind) => {
+            workload.pod_labels.iter().for_each(|(key, value)| add(Tag::PodLabel(home, key, value)));
+        }
+        _ => {}
     }
-    if entry.gone.is_none() && health::is_troubled(object) {
-        tags.push(Tag::Troubled);
+    if health::is_restricted(object) {
+        add(Tag::Restricted);
     }
-    tags
+    if health::is_troubled(object) {
+        add(Tag::Troubled);
+    }
+}
+
+fn call_tags(pod: &Pod, home: &str, family: Key, add: &mut impl FnMut(Tag<'_>)) {
+    for call in pod.containers.iter().flat_map(|container| &container.calls) {
+        add(Tag::Caller(family));
+        let mut labels = call.host.split('.').take_while(|label| *label != "svc");
+        let Some(name) = labels.next() else { continue };
+        match (labels.next(), labels.next()) {
+            (None, _) => add(Tag::Calls(home, name)),
+            (Some(second), None) if second == name => {
+                [home, second].map(|it| Tag::Calls(it, name)).into_iter().for_each(&mut *add)
+            }
+            (Some(namespace), None) | (_, Some(namespace)) => add(Tag::Calls(namespace, name)),
+        }
+    }
 }

@@ -4,7 +4,7 @@ use keelwatch_model::wire::Wire;
 use keelwatch_model::{Listing, ObjectRef, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::Graph;
+use super::{Graph, Tag};
 
 /// A kind has been listed in a namespace, or in all of them.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -35,14 +35,17 @@ impl Graph {
         for id in self.covered_by(listing) {
             if self.unconfirmed.get(&id).is_some() {
                 self.mark_gone(&id, now);
+                self.pack(|_| false);
             }
         }
         let scope = (listing.kind.clone(), listing.namespace.clone().unwrap_or_default());
         self.listed.put(scope, Listed { filtered: listing.filtered });
+        self.store.journal.changed(self.store.key(Tag::Listings));
     }
 
     /// Whether every object of this kind in this namespace is known.
     pub fn knows_all(&self, kind: &str, namespace: &str) -> bool {
+        self.note_reading(Tag::Listings);
         let whole = |namespace: &str| {
             self.listed.get(&(kind.to_owned(), namespace.to_owned())).is_some_and(|listed| !listed.filtered)
         };
@@ -51,10 +54,12 @@ impl Graph {
 
     /// True only on proof: a deletion, or a complete listing without it.
     pub fn is_absent(&self, id: &ObjectRef) -> bool {
-        self.entry(id).map_or_else(|| self.knows_all(&id.kind, &id.namespace), |entry| entry.gone.is_some())
+        self.brief(id).map_or_else(|| self.knows_all(&id.kind, &id.namespace), |entry| entry.gone.is_some())
     }
 
     fn covered_by(&self, listing: &Listing) -> Vec<ObjectRef> {
-        self.of_kind(&listing.kind, listing.namespace.as_deref()).map(|object| object.id.clone()).collect()
+        self.places_of_kind(&listing.kind, listing.namespace.as_deref())
+            .map(|it| self.id(it).clone())
+            .collect()
     }
 }

@@ -2,30 +2,41 @@
 //! explanation is often on something that is already gone.
 
 mod address;
+mod brief;
 mod health;
 mod history;
 mod index;
+mod journal;
 mod listing;
 mod placement;
 pub(crate) mod probes;
 mod relations;
 pub(crate) mod servers;
+mod store;
+#[cfg(test)]
+pub(crate) mod tests;
 mod wiring;
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::time::Duration;
+use std::vec;
 
 use keelwatch_model::wire::Wire;
-use keelwatch_model::{Object, ObjectRef, Rollout, Timestamp};
+use keelwatch_model::{Object, ObjectRef, Rollout, Timestamp, kind};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use address::Address;
+use brief::Brief;
 pub(crate) use health::{Health, is_finished, is_ready, is_workload_kind};
 use history::Runs;
-use index::{Index, Tag};
+pub(crate) use index::Key;
+use index::Tag;
+pub(crate) use journal::{Grounds, Subject};
 use listing::{Listed, Unconfirmed};
 pub(crate) use relations::{selects, uids_in};
+use store::{Place, Store};
 
+use crate::hash::HashMap;
 use crate::limits;
 use crate::table::{Stored, Table};
 use crate::time::{Moment, minutes};
@@ -50,10 +61,9 @@ impl Wire for Entry {
 }
 
 pub(crate) struct Graph {
-    entries: Table<ObjectRef, Entry>,
+    store: Store,
     listed: Table<(String, String), Listed>,
     unconfirmed: Table<ObjectRef, Unconfirmed>,
-    index: Index,
 }
 
 /// What an update replaced.
@@ -66,25 +76,18 @@ pub(crate) enum Update {
 impl Graph {
     pub fn new() -> Self {
         Self {
-            entries: Table::new("objects", limits::OBJECTS),
+            store: Store::default(),
             listed: Table::new("listings", limits::OBJECTS),
             unconfirmed: Table::new("unconfirmed", limits::OBJECTS),
-            index: Index::default(),
         }
     }
 
     pub fn tables(&mut self) -> [&mut dyn Stored; 3] {
-        [&mut self.entries, &mut self.listed, &mut self.unconfirmed]
-    }
-
-    /// Rebuilds what is derived from the tables, after a restore.
-    pub fn reindex(&mut self) {
-        self.index = Index::default();
-        self.entries.iter().for_each(|(_, entry)| self.index.add(entry));
+        [&mut self.store, &mut self.listed, &mut self.unconfirmed]
     }
 
     pub fn entry(&self, id: &ObjectRef) -> Option<&Entry> {
-        self.entries.get(id)
+        self.store.find(id).map(|place| self.store.entry(place))
     }
 
     /// The object's last known state, even if it is gone.
@@ -93,11 +96,17 @@ impl Graph {
     }
 
     pub fn existing(&self, id: &ObjectRef) -> Option<&Object> {
-        self.entry(id).filter(|entry| entry.gone.is_none()).map(|entry| &entry.object)
+        self.store.find(id).filter(|&place| self.exists_at(place)).map(|place| self.at(place))
     }
 
+    /// It unpacks them all, so it is for snapshots.
     pub fn all(&self) -> impl Iterator<Item = &Object> {
-        self.entries.iter().filter(|(_, entry)| entry.gone.is_none()).map(|(_, entry)| &entry.object)
+        self.places().map(|place| self.at(place))
+    }
+
+    /// The same objects, with none of them left unpacked.
+    pub fn one_by_one(&self) -> impl Iterator<Item = Cow<'_, Entry>> {
+        self.places().map(|place| self.store.peek(place))
     }
 
     /// The objects of one kind that exist, in one namespace or in all.
@@ -106,35 +115,42 @@ impl Graph {
         kind: &'a str,
         namespace: Option<&'a str>,
     ) -> impl Iterator<Item = &'a Object> {
-        let from = ObjectRef::new(kind, namespace.unwrap_or_default(), "");
-        let within =
-            move |id: &ObjectRef| id.kind == kind && namespace.is_none_or(|name| name == id.namespace);
-        let entries = self.entries.range(from..).take_while(move |(id, _)| within(id));
-        entries.filter(|(_, entry)| entry.gone.is_none()).map(|(_, entry)| &entry.object)
+        self.places_of_kind(kind, namespace).map(|place| self.at(place))
     }
 
     /// The objects that are not in their settled, healthy state. Analyses need look at no others.
     pub fn troubled(&self) -> impl Iterator<Item = &Object> {
-        self.tagged(&Tag::Troubled).filter_map(|id| self.existing(id))
+        self.tagged(Tag::Troubled).map(|place| self.at(place))
     }
 
     pub fn with_uid(&self, uid: &str) -> Option<&ObjectRef> {
-        self.tagged(&Tag::Uid(uid.to_owned())).next()
+        self.members(Tag::Uid(uid)).map(|place| self.id(place)).min()
     }
 
-    fn tagged<'a>(&'a self, tag: &Tag) -> impl Iterator<Item = &'a ObjectRef> + use<'a> {
-        self.index.get(tag).into_iter().flat_map(BTreeSet::iter)
+    /// By its own annotation or its namespace's.
+    pub fn is_muted(&self, id: &ObjectRef) -> bool {
+        let muted = self.store.key(Tag::Muted);
+        let says_so = |id: &ObjectRef| self.brief(id).is_some_and(|it| it.has(muted));
+        self.store.members(muted).next().is_some()
+            && (says_so(id) || says_so(&ObjectRef::cluster_scoped(kind::NAMESPACE, &id.namespace)))
     }
 
     pub fn update(&mut self, object: &Object, now: Timestamp) -> Update {
         self.unconfirmed.remove(&object.id);
-        let same = self.entry(&object.id).filter(|old| old.gone.is_none() && old.object.uid == object.uid);
-        let (entry, update) = match same {
-            Some(old) if old.object == *object => return Update::Unchanged,
-            Some(old) => (old.succeeded_by(object, now), Update::Changed(Box::new(old.object.clone()))),
-            None => (Entry::first_sight(object, now), Update::New),
+        let Some(place) = self.store.find(&object.id) else {
+            return self
+                .store
+                .insert(Entry::first_sight(object, now))
+                .map_or(Update::Unchanged, |_| Update::New);
         };
-        if self.store(entry) { update } else { Update::Unchanged }
+        if !self.exists_at(place) || self.at(place).uid != object.uid {
+            self.store.edit(place, |entry| *entry = Entry::first_sight(object, now));
+            Update::New
+        } else if self.at(place) == object {
+            Update::Unchanged
+        } else {
+            Update::Changed(Box::new(self.store.edit(place, |entry| entry.advance(object, now))))
+        }
     }
 
     /// Whether `object` is an earlier holder of a name that has since been reused.
@@ -144,34 +160,80 @@ impl Graph {
 
     pub fn mark_gone(&mut self, id: &ObjectRef, now: Timestamp) {
         self.unconfirmed.remove(id);
-        if let Some(entry) = self.entry(id).filter(|entry| entry.gone.is_none()) {
-            self.store(Entry { gone: Some(now), ..entry.clone() });
+        if let Some(place) = self.store.find(id).filter(|&place| self.exists_at(place)) {
+            self.store.edit(place, |entry| entry.gone = Some(now));
         }
     }
 
     /// Forgets objects that have been gone for long, unless they are still `needed`.
     pub fn expire(&mut self, now: Timestamp, needed: impl Fn(&ObjectRef) -> bool) {
-        let is_old = |id: &&ObjectRef| {
-            self.entry(id).and_then(|entry| entry.gone).is_some_and(|gone| now.past(gone) > KEEP_DELETED)
-        };
-        let old: Vec<ObjectRef> =
-            self.tagged(&Tag::Gone).filter(is_old).filter(|id| !needed(id)).cloned().collect();
-        for id in old {
-            if let Some(entry) = self.entries.remove(&id) {
-                self.index.remove(&entry);
-            }
-        }
+        let oldest = Some(now.minus(KEEP_DELETED));
+        let is_old = |it: &Brief| it.gone < oldest && !needed(&it.id);
+        let old = self.members(Tag::Gone).filter(|&place| is_old(self.store.brief(place)));
+        self.in_order(old).for_each(|place| self.store.remove(place));
     }
 
-    fn store(&mut self, entry: Entry) -> bool {
-        let id = entry.object.id.clone();
-        if let Some(old) = self.entries.get(&id) {
-            self.index.remove(old);
+    /// Saves memory and changes nothing. What is `needed` is likely to be read again soon.
+    pub fn pack(&mut self, needed: impl Fn(&ObjectRef) -> bool) {
+        self.store.pack(needed);
+    }
+
+    fn brief(&self, id: &ObjectRef) -> Option<&Brief> {
+        self.store.find(id).map(|place| self.store.brief(place))
+    }
+
+    fn at(&self, place: Place) -> &Object {
+        &self.store.entry(place).object
+    }
+
+    fn id(&self, place: Place) -> &ObjectRef {
+        &self.store.brief(place).id
+    }
+
+    fn exists_at(&self, place: Place) -> bool {
+        self.store.brief(place).gone.is_none()
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place> {
+        self.store.from(ObjectRef::default()).map(|(_, place)| place).filter(|&place| self.exists_at(place))
+    }
+
+    fn places_of_kind<'a>(
+        &'a self,
+        kind: &'a str,
+        namespace: Option<&'a str>,
+    ) -> impl Iterator<Item = Place> {
+        self.note_reading(Tag::Kind(kind, namespace));
+        let all = self.store.from(ObjectRef::new(kind, namespace.unwrap_or_default(), ""));
+        let within =
+            all.take_while(move |(id, _)| id.kind == kind && namespace.is_none_or(|it| it == id.namespace));
+        within.map(|(_, place)| place).filter(|&place| self.exists_at(place))
+    }
+
+    /// In no order.
+    fn members<'a>(&'a self, tag: Tag<'_>) -> impl Iterator<Item = Place> + use<'a> {
+        self.store.members(self.store.key(tag))
+    }
+
+    fn tagged(&self, tag: Tag<'_>) -> vec::IntoIter<Place> {
+        self.in_order(self.members(tag))
+    }
+
+    fn in_order(&self, places: impl IntoIterator<Item = Place>) -> vec::IntoIter<Place> {
+        let mut named: Vec<_> = places.into_iter().map(|place| (self.id(place), place)).collect();
+        named.sort_unstable();
+        named.into_iter().map(|(_, place)| place).collect::<Vec<_>>().into_iter()
+    }
+
+    /// In order, and of pods that are wired and placed alike and are equally well, only the first.
+    fn unalike(&self, places: impl IntoIterator<Item = Place>) -> impl Iterator<Item = &Object> {
+        let mut firsts: HashMap<Key, Place> = HashMap::default();
+        for place in places {
+            let first = firsts.entry(self.store.brief(place).likeness).or_insert(place);
+            if self.id(place) < self.id(*first) {
+                *first = place;
+            }
         }
-        let stored = self.entries.put(id.clone(), entry);
-        if let Some(new) = self.entries.get(&id) {
-            self.index.add(new);
-        }
-        stored
+        self.in_order(firsts.into_values()).map(|place| self.at(place))
     }
 }

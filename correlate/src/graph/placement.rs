@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use keelwatch_model::object::{Pod, Taint};
-use keelwatch_model::{Object, ObjectRef, kind};
+use keelwatch_model::{Object, ObjectRef};
 
-use super::{Graph, selects};
+use super::{Graph, Key, Tag, selects};
 
 /// Taints that Kubernetes puts on a node for its state, as opposed to an administrator's choice.
 const STATE_TAINTS: [&str; 2] = ["node.kubernetes.io/", "node.cloudprovider.kubernetes.io/"];
@@ -17,6 +17,11 @@ impl Graph {
     pub fn candidate_nodes(&self, pod: &ObjectRef) -> Vec<ObjectRef> {
         let barred = self.barriers(pod).filter(|(_, taints)| !taints.is_empty() && are_for_state(taints));
         barred.map(|(node, _)| node.id.clone()).collect()
+    }
+
+    /// Pods that agree in this have the same candidate nodes.
+    pub fn likeness(&self, pod: &ObjectRef) -> Option<Key> {
+        self.brief(pod).map(|it| it.likeness)
     }
 
     pub fn cordoned_candidate(&self, pod: &ObjectRef) -> Option<&ObjectRef> {
@@ -39,12 +44,14 @@ impl Graph {
         shown.join(", ")
     }
 
-    /// Each node that the pod selects, with the taints that it does not tolerate there.
+    /// Each cordoned or tainted node that the pod selects, with the taints that it does not tolerate there.
     fn barriers(&self, id: &ObjectRef) -> impl Iterator<Item = (&Object, Vec<&Taint>)> {
         let waiting = self.object(id).and_then(Object::pod).filter(|pod| pod.node.is_none());
         waiting.into_iter().flat_map(|pod| {
-            let nodes =
-                self.of_kind(kind::NODE, None).filter(|node| selects(&pod.node_selector, &node.labels));
+            let nodes = self
+                .tagged(Tag::Restricted)
+                .map(|place| self.at(place))
+                .filter(|node| selects(&pod.node_selector, &node.labels));
             nodes.map(|node| {
                 let taints = node.node().into_iter().flat_map(|node| &node.taints);
                 (node, taints.filter(|taint| bars(taint, pod)).collect())

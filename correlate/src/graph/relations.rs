@@ -1,12 +1,13 @@
 //! Who owns, runs on, mounts and selects whom.
 
 use keelwatch_model::object::Detail;
-use keelwatch_model::{Labels, Object, ObjectRef, kind};
+use keelwatch_model::{Labels, Object, ObjectRef, Timestamp, kind};
 
-use super::{Graph, Tag};
+use super::{Graph, Place, Tag};
 
 /// Owner references can form a cycle.
 const DEEPEST_OWNERSHIP: usize = 4;
+pub(super) const TEMPLATE_HASH: &str = "pod-template-hash";
 
 pub(crate) fn selects(selector: &Labels, labels: &Labels) -> bool {
     selector.iter().all(|(key, value)| labels.get(key) == Some(value))
@@ -29,12 +30,15 @@ impl Graph {
     pub fn top(&self, id: &ObjectRef) -> ObjectRef {
         let mut top = id;
         for _ in 0..DEEPEST_OWNERSHIP {
-            let Some(object) = self.object(top) else { break };
-            let Some(owner) = &object.owner else { break };
+            if ![kind::POD, kind::REPLICA_SET, kind::JOB].contains(&top.kind.as_str()) {
+                break;
+            }
+            let Some(owner) = self.owner(top) else { break };
             match top.kind.as_str() {
                 kind::POD
-                    if self.entry(owner).is_none()
-                        && let Some(name) = deployment_name(object, owner) =>
+                    if owner.kind == kind::REPLICA_SET
+                        && self.store.find(owner).is_none()
+                        && let Some(name) = self.object(top).and_then(|pod| deployment_name(pod, owner)) =>
                 {
                     return ObjectRef::new(kind::DEPLOYMENT, &id.namespace, name);
                 }
@@ -48,19 +52,38 @@ impl Graph {
         top.clone()
     }
 
+    pub fn owner(&self, id: &ObjectRef) -> Option<&ObjectRef> {
+        self.brief(id)?.owner.as_ref()
+    }
+
     pub fn children<'a>(&'a self, id: &ObjectRef) -> impl Iterator<Item = &'a ObjectRef> + use<'a> {
-        self.tagged(&Tag::OwnedBy(id.clone()))
+        self.tagged(Tag::OwnedBy(id)).map(|place| self.id(place))
     }
 
     /// Recently deleted pods are included.
     pub fn pods_of(&self, id: &ObjectRef) -> Vec<ObjectRef> {
         match id.kind.as_str() {
             kind::POD => vec![id.clone()],
-            kind::NODE | kind::CLAIM => self.tagged(&Tag::Uses(id.clone())).cloned().collect(),
-            kind::NAMESPACE => self.of_kind(kind::POD, Some(&id.name)).map(|pod| pod.id.clone()).collect(),
+            kind::NODE | kind::CLAIM | kind::NAMESPACE => {
+                self.in_order(self.pod_places(id)).map(|place| self.id(place).clone()).collect()
+            }
             _ => {
                 let family = self.children(id).flat_map(|child| self.children(child).chain([child]));
                 family.filter(|member| member.kind == kind::POD).cloned().collect()
+            }
+        }
+    }
+
+    /// The known ones of [`Graph::pods_of`], in no order.
+    pub(super) fn pod_places<'a>(&'a self, id: &'a ObjectRef) -> Box<dyn Iterator<Item = Place> + 'a> {
+        match id.kind.as_str() {
+            kind::POD => Box::new(self.store.find(id).into_iter()),
+            kind::NODE | kind::CLAIM => Box::new(self.members(Tag::Uses(&id.kind, &id.namespace, &id.name))),
+            kind::NAMESPACE => Box::new(self.places_of_kind(kind::POD, Some(&id.name))),
+            _ => {
+                let with_children = |child| self.members(Tag::OwnedBy(self.id(child))).chain([child]);
+                let family = self.members(Tag::OwnedBy(id)).flat_map(with_children);
+                Box::new(family.filter(|&member| self.id(member).kind == kind::POD))
             }
         }
     }
@@ -109,27 +132,44 @@ impl Graph {
     }
 
     /// The pods and ReplicaSets that a Service selects. A ReplicaSet stands for pods it could not create.
-    pub fn selected_by(&self, service: &ObjectRef) -> Vec<&Object> {
-        let Some((id, selector)) = self.existing(service).and_then(|s| Some((&s.id, &s.service()?.selector)))
-        else {
-            return Vec::new();
-        };
-        let candidates = [kind::POD, kind::REPLICA_SET].map(|kind| self.of_kind(kind, Some(&id.namespace)));
-        candidates
-            .into_iter()
-            .flatten()
-            .filter(|it| !selector.is_empty() && selects(selector, &it.labels))
-            .collect()
+    pub fn selected_by(&self, service: &ObjectRef) -> impl Iterator<Item = &ObjectRef> {
+        self.in_order(self.selected_places(service)).map(|place| self.id(place))
+    }
+
+    /// The same, with the first pod standing for those that are like it.
+    pub fn sample_selected_by(&self, service: &ObjectRef) -> Vec<&Object> {
+        self.unalike(self.selected_places(service)).collect()
+    }
+
+    /// Since when the Service has had a ready pod, by those that are ready now.
+    pub fn served_since(&self, service: &ObjectRef) -> Option<Timestamp> {
+        let ready =
+            self.selected_places(service).into_iter().filter(|&place| self.store.brief(place).is_ready);
+        ready.map(|place| self.readiness_since(self.id(place))).min().flatten()
+    }
+
+    /// The running pods of a namespace, with the first standing for those that are like it.
+    pub fn sample_running_in<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = &'a Object> {
+        let pods = self.places_of_kind(kind::POD, Some(namespace));
+        self.unalike(pods.filter(|&place| self.store.brief(place).is_running))
+    }
+
+    fn selected_places(&self, service: &ObjectRef) -> Vec<Place> {
+        let selector =
+            self.existing(service).and_then(Object::service).into_iter().flat_map(|it| &it.selector);
+        let tags = selector.map(|(key, value)| self.store.key(Tag::Label(&service.namespace, key, value)));
+        self.store.with_all(&tags.collect::<Vec<_>>())
     }
 
     /// `None` when the Service has no endpoint slice that we know of.
     pub fn ready_endpoints(&self, service: &ObjectRef) -> Option<u32> {
-        let slices =
-            self.tagged(&Tag::Uses(service.clone())).filter_map(|id| match &self.existing(id)?.detail {
+        let slices = self.members(Tag::Uses(&service.kind, &service.namespace, &service.name));
+        let counts =
+            slices.filter(|&place| self.exists_at(place)).filter_map(|place| match &self.at(place).detail {
                 Detail::EndpointSlice(slice) => Some(slice.ready),
                 _ => None,
             });
-        slices.reduce(u32::saturating_add)
+        counts.reduce(u32::saturating_add)
     }
 
     pub fn webhook_service(&self, webhook: &str) -> Option<ObjectRef> {
@@ -145,6 +185,6 @@ impl Graph {
 
 /// A Deployment's name, from a pod whose ReplicaSet is not known.
 fn deployment_name<'a>(pod: &Object, owner: &'a ObjectRef) -> Option<&'a str> {
-    let hash = pod.labels.get("pod-template-hash").filter(|_| owner.kind == kind::REPLICA_SET)?;
+    let hash = pod.labels.get(TEMPLATE_HASH)?;
     owner.name.strip_suffix(hash)?.strip_suffix('-')
 }

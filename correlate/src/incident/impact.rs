@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use keelwatch_model::{Affected, Object, ObjectRef, Replicas, Severity, kind};
 
 use super::story::Story;
-use crate::graph::{Graph, Health, is_ready, is_workload_kind};
+use crate::graph::{Graph, Health, is_workload_kind};
 use crate::limits;
 use crate::rule::{ClearedBy, Rule};
 
@@ -16,7 +16,7 @@ pub(super) fn affected(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
     let graph = story.blame.scene.graph;
     let mut failing: BTreeMap<&ObjectRef, BTreeSet<&ObjectRef>> = BTreeMap::new();
     for suspect in story.members().map(|at| &story.blame.suspects[at]) {
-        if suspect.is_alive() && graph.running_pod(&suspect.key.object).is_some() {
+        if suspect.is_alive() && graph.is_running(&suspect.key.object) {
             failing.entry(&suspect.subject).or_default().insert(&suspect.key.object);
         }
     }
@@ -82,11 +82,10 @@ pub(super) fn severity(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
 
 /// A workload that should be serving and has no ready replica.
 fn is_down(graph: &Graph, id: &ObjectRef, flapping: &BTreeSet<&ObjectRef>) -> bool {
-    let pods = graph.pods_of(id);
-    let mut running = pods.iter().filter_map(|pod| graph.running_pod(pod)).peekable();
+    let mut running = graph.running_pods(id).peekable();
     // A controller's count trails its pods' by a moment.
     let none_ready =
-        running.peek().is_some() && !running.any(|pod| is_ready(pod) && !flapping.contains(&pod.id));
+        running.peek().is_some() && !running.any(|(pod, is_ready)| is_ready && !flapping.contains(pod));
     match graph.existing(id) {
         Some(object) => {
             object.workload().is_some_and(|it| it.desired > Some(0) && (it.ready == 0 || none_ready))

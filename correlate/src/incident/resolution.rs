@@ -1,14 +1,14 @@
 //! When an incident is over: nothing in it is failing, all it affected has recovered, and that has held.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use keelwatch_model::{Change, Incident, ObjectRef, Resolution, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Decisions, Incidents, Tracked};
-use crate::blame::{Blame, Suspect, is_muted};
+use crate::blame::{Blame, Suspect};
 use crate::graph::{Health, is_workload_kind};
+use crate::hash::{HashMap, HashSet};
 use crate::rule::{ClearedBy, Role};
 use crate::sources::comes_through_the_api;
 use crate::time::{Moment, minutes, seconds};
@@ -52,8 +52,8 @@ impl Recovery {
 
 impl Incidents {
     pub(super) fn close_recovered(&mut self, blame: &Blame<'_>, decisions: &mut Decisions) {
-        let mut members: BTreeMap<String, Vec<&Suspect<'_>>> = BTreeMap::new();
-        let mut explained = BTreeSet::new();
+        let mut members: HashMap<String, Vec<&Suspect<'_>>> = HashMap::default();
+        let mut explained = HashSet::default();
         for suspect in &blame.suspects {
             if let Some(membership) = decisions.membership(suspect.key, suspect.fact) {
                 members.entry(membership.incident.clone()).or_default().push(suspect);
@@ -92,7 +92,7 @@ impl Tracked {
         &mut self,
         blame: &Blame<'_>,
         members: &[&Suspect<'_>],
-        explained: &BTreeSet<&ObjectRef>,
+        explained: &HashSet<&ObjectRef>,
     ) -> Option<Resolution> {
         let (scene, now) = (blame.scene, blame.scene.now);
         let decisive = self.announced.decisive();
@@ -104,11 +104,11 @@ impl Tracked {
             self.recovery.calm_since = None;
             return None;
         }
-        let own: BTreeSet<&ObjectRef> =
+        let own: HashSet<&ObjectRef> =
             members.iter().filter(|it| it.is_alive()).map(|it| &it.subject).collect();
         let is_ill = |id: &ObjectRef| {
             let is_anothers = explained.contains(id) && !own.contains(id);
-            scene.graph.health(id) == Health::Unhealthy && !is_anothers && !is_muted(scene.graph, id)
+            scene.graph.health(id) == Health::Unhealthy && !is_anothers && !scene.graph.is_muted(id)
         };
         let failing: Vec<_> =
             members.iter().filter(|it| it.fact.is_active() && !it.muted && keeps_open(it)).collect();
@@ -145,7 +145,7 @@ impl Tracked {
             || blame.scene.sources.is_retired(&self.announced.cause.object)
         {
             Resolution::Removed
-        } else if deciding().all(|id| is_muted(graph, id)) {
+        } else if deciding().all(|id| graph.is_muted(id)) {
             Resolution::Muted
         } else {
             Resolution::Recovered

@@ -1,5 +1,6 @@
 //! What there is to say about one group of facts: its cause, its evidence and what to try.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -11,10 +12,11 @@ use keelwatch_model::{
 
 use super::chain::Chain;
 use super::{Decisions, Tracked, impact};
-use crate::blame::{Blame, Group, Tree, is_muted};
+use crate::blame::{Blame, Group, Tree};
 use crate::detect::Repeats;
 use crate::fact::Membership;
 use crate::graph::Health;
+use crate::hash::HashSet;
 use crate::rule::Role;
 use crate::time::{Moment, minutes, seconds};
 
@@ -31,7 +33,8 @@ pub(super) struct Story<'b, 'a> {
     pub trees: Vec<&'b Tree>,
     /// Another fault of the same object has only just begun, and may yet be the better explanation.
     pub is_unfolding: bool,
-    chain: Chain<'b, 'a>,
+    /// Most reviews end with no update, and do not need it.
+    chain: OnceCell<Chain<'b, 'a>>,
 }
 
 impl<'b, 'a> Story<'b, 'a> {
@@ -87,7 +90,11 @@ impl<'b, 'a> Story<'b, 'a> {
                 && root.rule.role().names_a_cause()
                 && blame.scene.now.past(root.fact.since) < UNFOLDING
         });
-        Some(Self { blame, cause, is_unfolding, chain: Chain::new(blame, cause, &trees), trees })
+        Some(Self { blame, cause, is_unfolding, chain: OnceCell::new(), trees })
+    }
+
+    fn chain(&self) -> &Chain<'b, 'a> {
+        self.chain.get_or_init(|| Chain::new(self.blame, self.cause, &self.trees))
     }
 
     pub fn members(&self) -> impl Iterator<Item = usize> + '_ {
@@ -99,7 +106,7 @@ impl<'b, 'a> Story<'b, 'a> {
     }
 
     pub fn signatures(&self) -> BTreeSet<String> {
-        self.chain.signatures().map(str::to_owned).collect()
+        self.chain().signatures().map(str::to_owned).collect()
     }
 
     pub fn since(&self) -> Timestamp {
@@ -127,7 +134,8 @@ impl<'b, 'a> Story<'b, 'a> {
         }
         helpers.remove(&self.cause.blamed);
         let suffering = self.members().map(|at| &blame.suspects[at]).filter(|it| it.is_alive() && !it.muted);
-        let subjects = suffering.map(|it| &it.subject).filter(|subject| !helpers.contains(subject)).cloned();
+        let distinct: HashSet<&ObjectRef> = suffering.map(|it| &it.subject).collect();
+        let subjects = distinct.into_iter().filter(|subject| !helpers.contains(subject)).cloned();
         subjects.chain(self.callers()).collect()
     }
 
@@ -141,12 +149,12 @@ impl<'b, 'a> Story<'b, 'a> {
             _ => Vec::new(),
         };
         let pods = services.iter().flat_map(|service| graph.calls_to(&service.id));
-        pods.map(|(pod, _)| graph.top(&pod.id)).filter(|caller| !is_muted(graph, caller)).collect()
+        pods.map(|(pod, _)| graph.top(&pod.id)).filter(|caller| !graph.is_muted(caller)).collect()
     }
 
     /// Changes when the details do: a retry count, or what a crashed run says.
     pub fn progress(&self) -> String {
-        let mut parts = self.chain.progress();
+        let mut parts = self.chain().progress();
         if let Some(decisive) = self.evidence().first().filter(|it| it.source == EvidenceSource::Log) {
             // Times, addresses and ids differ from run to run.
             let words = decisive.text.split(|c: char| !c.is_alphanumeric());
@@ -175,14 +183,14 @@ impl<'b, 'a> Story<'b, 'a> {
             cluster: scene.cluster.to_owned(),
             severity: impact::severity(self, subjects),
             escalation: 0,
-            title: self.chain.title(),
-            advice: self.chain.advice(),
+            title: self.chain().title(),
+            advice: self.chain().advice(),
             cause: Cause {
                 signature: self.signature().to_owned(),
                 object: self.cause.blamed.clone(),
                 evidence: self.evidence(),
             },
-            chain: self.chain.links(),
+            chain: self.chain().links(),
             affected,
             affected_total,
             namespace_labels: namespaces.iter().filter_map(labels).collect(),
@@ -224,7 +232,7 @@ impl<'b, 'a> Story<'b, 'a> {
         let read =
             words.iter().find(|line| root.fact.seen.repeats == Repeats::LastWords && line.text == own.text);
         let lead = read.or_else(|| words.first().filter(|_| root.rule.last_words));
-        let others = self.chain.speakers().map(|at| self.blame.suspects[at].fact.evidence());
+        let others = self.chain().speakers().map(|at| self.blame.suspects[at].fact.evidence());
         let mut evidence: Vec<Evidence> = Vec::new();
         for next in lead.into_iter().chain([own]).chain(words.iter().take(3)).chain(others) {
             if evidence.len() < MOST_EVIDENCE && evidence.iter().all(|known| known.text != next.text) {

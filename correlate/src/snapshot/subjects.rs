@@ -64,12 +64,12 @@ pub(super) fn attach_unnamed(
         match &mut log.origin {
             LogOrigin::Container(run) => {
                 if let Some(pod) = find(&id, EvidenceSource::Log, &has_run) {
-                    (run.namespace, run.pod, log.ended) = (pod.namespace, pod.name, true);
+                    (run.namespace, run.pod, log.ended) = (pod.namespace.clone(), pod.name.clone(), true);
                 }
             }
             LogOrigin::Journal { node, .. } => {
                 if let Some(found) = find(&id, EvidenceSource::Journal, &|_| true) {
-                    *node = found.name;
+                    node.clone_from(&found.name);
                 }
             }
         }

@@ -24,7 +24,7 @@ pub(super) fn event(json: &Value, id: ObjectRef, observed: Timestamp, redactor: 
     let about = field("involvedObject", "regarding");
     let object = subject(json, &id.namespace);
     Event {
-        name: id.name,
+        name: id.into_parts().name,
         // The kubelet puts its node's name where the UID belongs.
         object_uid: about["uid"].optional().filter(|uid| *uid != object.name),
         object,

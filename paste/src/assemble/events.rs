@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use keelwatch_model::text::digest;
-use keelwatch_model::{LogOrigin, ObjectRef, Timestamp, kind};
+use keelwatch_model::{Coordinates, LogOrigin, ObjectRef, Timestamp, kind};
 use serde_json::Value;
 
 use super::Found;
@@ -71,7 +71,7 @@ pub(super) fn merge(found: Vec<Found>, places: &mut Places) -> Vec<Value> {
 }
 
 fn identity(event: &Value) -> String {
-    let ObjectRef { kind, namespace, name } = json::subject(event);
+    let Coordinates { kind, namespace, name } = json::subject(event).into_parts();
     let container = text(&event[json::naming_key(event)]["fieldPath"]);
     digest(&[&kind, &namespace, &name, container, text(&event["reason"]), json::message(event)])
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use keelwatch_model::{Listing, ObjectRef, kind};
+use keelwatch_model::{Coordinates, Listing, ObjectRef, kind};
 use serde_json::Value;
 
 use crate::document::{Document, Showing};
@@ -47,8 +47,8 @@ impl Names {
             });
             let messages =
                 document.showings.iter().flat_map(|it| &it.seen).map(|seen| json::message(&seen.json));
-            for ObjectRef { kind, namespace, name } in
-                shown.chain(logged).chain(messages.filter_map(hidden::subject_in))
+            for Coordinates { kind, namespace, name } in
+                shown.chain(logged).chain(messages.filter_map(hidden::subject_in)).map(ObjectRef::into_parts)
             {
                 match namespace.is_empty() {
                     true => homeless.push((kind, name)),
@@ -88,7 +88,7 @@ impl Names {
                     .or_else(|| object.clone().filter(|_| json::is_event(&seen.json)));
                 let subject = said.filter(fits).unwrap_or_else(|| {
                     let name = by_kind.entry(own.kind.clone()).or_insert_with(|| self.next_unnamed());
-                    ObjectRef { name: name.clone(), ..own.clone() }
+                    ObjectRef::new(&own.kind, &own.namespace, name.clone())
                 });
                 json::set_subject(&mut seen.json, &subject);
                 if !json::is_event(&seen.json) {
@@ -110,7 +110,7 @@ impl Names {
         if subject.namespace.is_empty() && !subject.is_unnamed() && !CLUSTER_SCOPED.contains(&&*subject.kind)
         {
             let namespace = self.namespace_of(&subject.kind, &subject.name);
-            json::set_subject(json, &ObjectRef { namespace, ..subject });
+            json::set_subject(json, &ObjectRef::new(&subject.kind, namespace, &subject.name));
         }
     }
 

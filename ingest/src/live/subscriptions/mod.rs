@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use keelwatch_model::{Command, Listing, ObjectRef, Request, TeamSubscription, Timestamp};
+use keelwatch_model::{Command, Coordinates, Listing, ObjectRef, Request, TeamSubscription, Timestamp};
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
@@ -134,7 +134,7 @@ impl Subscriptions {
             now if now == passed_on.as_ref() => {}
             Some(subscription) => self.send(Request::SetSubscription(subscription.clone())).await,
             None => {
-                let (cluster, ObjectRef { namespace, name, .. }) = (self.cluster.clone(), id);
+                let (cluster, Coordinates { namespace, name, .. }) = (self.cluster.clone(), id.into_parts());
                 self.send(Request::RemoveSubscription { cluster, namespace, name }).await;
             }
         }
