@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 
 use anyhow::Context;
 use keelwatch_model::{Change, Incident, wire};
-use keelwatch_notify::terminal;
+use keelwatch_notify::{one_line, terminal};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -126,11 +126,6 @@ pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [St
         row.iter().zip(widths).map(pad).collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// Text from a cluster or a receiver, which must neither add a row nor command the terminal.
-pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic when nobody is reading.

@@ -74,10 +74,17 @@ impl Onlooker {
         Ok(self.0.committed_offsets(ends.clone(), REQUEST)?.to_topic_map() == ends.to_topic_map())
     }
 
+    pub fn records(&self, topic: &str) -> Result<i64> {
+        Ok(self.ends(topic)?.elements().iter().filter_map(|it| it.offset().to_raw()).sum())
+    }
+
+    pub fn partitions(&self, topic: &str) -> Result<usize> {
+        Ok(self.0.fetch_metadata(Some(topic), REQUEST)?.topics().iter().map(|it| it.partitions().len()).sum())
+    }
+
     /// Gives `take` each record that such a topic holds now.
     pub fn read(&self, topic: &str, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let mut partitions = self.ends(topic)?;
-        let mut left: i64 = partitions.elements().iter().filter_map(|it| it.offset().to_raw()).sum();
+        let (mut left, mut partitions) = (self.records(topic)?, self.ends(topic)?);
         partitions.set_all_offsets(Offset::Beginning)?;
         self.0.assign(&partitions)?;
         let deadline = Instant::now() + PATIENCE;

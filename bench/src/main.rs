@@ -1,5 +1,6 @@
 //! The benchmark. `load` generates the inputs, `job` times commands on them, and `measures` makes the rows.
 
+mod api_server;
 mod broker;
 mod correlator;
 mod job;

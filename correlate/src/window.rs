@@ -53,6 +53,10 @@ fn horizon(rule: &Rule) -> Duration {
     sequels.chain(rule.count.map(|count| count.within.0)).sum::<Duration>() + LATENESS * 2
 }
 
+fn whole_second(at: Timestamp) -> Timestamp {
+    Timestamp::from_second(at.as_second()).unwrap_or(at)
+}
+
 impl Window {
     /// Returns false if the window was full and had to forget something.
     pub fn add(&mut self, rule: &Rule, seen: Observation) -> bool {
@@ -73,11 +77,8 @@ impl Window {
             }
             Step::Without | Step::Clear => {
                 self.cleared = self.cleared.max(Some(at));
-                // Only a success that follows something can matter, and one a second is plenty.
-                if seen.step == Step::Without
-                    && self.successes.range(at..at.plus(seconds(1))).next().is_none()
-                {
-                    self.successes.insert(at);
+                if seen.step == Step::Without {
+                    self.succeed(at);
                 }
             }
         }
@@ -86,6 +87,16 @@ impl Window {
             self.forget_oldest();
         }
         before <= limits::MARKS
+    }
+
+    /// Keeps each second's first and last. A wait that holds one between them holds one of those too.
+    fn succeed(&mut self, at: Timestamp) {
+        self.successes.insert(at);
+        let second = whole_second(at);
+        let mut later = self.successes.range(second..second.plus(seconds(1))).skip(1).copied();
+        if let (Some(middle), Some(_)) = (later.next(), later.next()) {
+            self.successes.remove(&middle);
+        }
     }
 
     fn size(&self) -> usize {
@@ -104,8 +115,7 @@ impl Window {
     fn count(&mut self, rule: &Rule, seen: &Observation) {
         let (at, needed) = (seen.evidence.at, rule.count.map_or(1, |count| count.times));
         // In a flood, as many as the rule asks for in each second say all there is to say. `fold` relies on it.
-        let second = Timestamp::from_second(at.as_second()).unwrap_or(at);
-        let crowd = self.hits.range((second, String::new())..);
+        let crowd = self.hits.range((whole_second(at), String::new())..);
         if crowd.take_while(|(time, _)| *time <= at).count() >= needed as usize {
             return;
         }

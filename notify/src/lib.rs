@@ -58,7 +58,7 @@ pub use journal::RestoreError;
 pub use message::Mark;
 pub use notifier::{BrokerAlarm, Call, CommandError, Happening, Notifier, Summary, What};
 pub use outbox::Failure;
-pub use render::{Step, report, steps, terminal};
+pub use render::{Step, one_line, report, steps, terminal};
 pub use settings::Settings;
 pub use shadow::ShadowRow;
 pub use silence::{MOST_SILENCES, SilenceRow, check_silence};

@@ -23,8 +23,8 @@ impl FromStr for Span {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         // humantime reads `5M` as five months, which nobody means in a timeout.
-        if let Some(number) = text.strip_suffix('M') {
-            return Err(format!("`{text}` is ambiguous; write `{number}m` for minutes"));
+        if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
+            return Err(format!("`{text}` is ambiguous; write `{}` for minutes", text.replace('M', "m")));
         }
         match humantime::parse_duration(text) {
             Ok(duration) if duration > LONGEST => Err(format!("`{text}` is too long; the most is 10 years")),

@@ -16,5 +16,5 @@ pub use duration::Span;
 pub use glob::Glob;
 pub use pattern::{Literals, Pattern, Sieve};
 pub use scalar::from_text;
-pub use secret::Secret;
+pub use secret::{Secret, properties};
 pub use yaml::{Located, SettingsError, did_you_mean, parse};

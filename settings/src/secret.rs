@@ -1,10 +1,13 @@
 //! Values that must never be printed.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+
+use crate::Located;
 
 const FORMS: &str = "`{env: VARIABLE}` or `{file: PATH}`";
 const MISPLACED: &str = "named here (not shown: the name looks like the secret itself)";
@@ -88,7 +91,18 @@ enum Source {
     File,
 }
 
-struct SecretVisitor;
+struct SecretVisitor {
+    /// Whether `5` and `true` are taken. What was typed is lost by then (`0x1F` is 31), which spoils a password.
+    takes_unquoted: bool,
+}
+
+impl SecretVisitor {
+    fn unquoted<E: Error>(self, value: impl ToString) -> Result<Secret, E> {
+        // Serde's own error would quote the value.
+        let refusal = || E::custom("this value reads as a number or a truth value; put it in quotes");
+        self.takes_unquoted.then(|| Secret::Inline(value.to_string())).ok_or_else(refusal)
+    }
+}
 
 impl<'de> Visitor<'de> for SecretVisitor {
     type Value = Secret;
@@ -106,20 +120,19 @@ impl<'de> Visitor<'de> for SecretVisitor {
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<Secret, E> {
-        Ok(Secret::Inline(value.to_string()))
+        self.unquoted(value)
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Secret, E> {
-        Ok(Secret::Inline(value.to_string()))
+        self.unquoted(value)
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Secret, E> {
-        Ok(Secret::Inline(value.to_string()))
+        self.unquoted(value)
     }
 
-    // A float cannot be turned back into what was typed, and serde's own error would quote it.
-    fn visit_f64<E: Error>(self, _: f64) -> Result<Secret, E> {
-        Err(E::custom("this value reads as a number; put it in quotes"))
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Secret, E> {
+        Self { takes_unquoted: false }.unquoted(value)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Secret, A::Error> {
@@ -137,6 +150,20 @@ impl<'de> Visitor<'de> for SecretVisitor {
 
 impl<'de> Deserialize<'de> for Secret {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(SecretVisitor)
+        deserializer.deserialize_any(SecretVisitor { takes_unquoted: false })
     }
+}
+
+struct Property(Secret);
+
+impl<'de> Deserialize<'de> for Property {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(SecretVisitor { takes_unquoted: true }).map(Self)
+    }
+}
+
+/// For `deserialize_with`: another program's settings, of which some are secrets and many are numbers.
+pub fn properties<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Located<Secret>>, D::Error> {
+    let read = BTreeMap::<String, Located<Property>>::deserialize(from)?;
+    Ok(read.into_iter().map(|(name, it)| (name, Located { value: it.value.0, line: it.line })).collect())
 }

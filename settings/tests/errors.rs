@@ -28,6 +28,8 @@ fn a_mistake_is_named_with_its_file_line_and_fix() {
         ("\n\nzzz: 1", "k.yaml:3: unknown key `zzz`", "expected one of: name, retry_after"),
         ("name: a\nretry_after: 30", "k.yaml:2: ", "write `30s` or `30m`"),
         ("name: a\nretry_after: 5M", "k.yaml:2: ", "write `5m` for minutes"),
+        ("name: a\nretry_after: 5M30s", "k.yaml:2: ", "for minutes"),
+        ("name: a\npassword: 0x1F", "k.yaml:2: ", "put it in quotes"),
         ("name: a\nretry_after: soon", "k.yaml:2: `soon` is not a duration", "`30s`"),
         ("name: a\nretry_after: 900years", "k.yaml:2: ", "the most is 10 years"),
         ("patterns:\n  - fine\n  - 'a(b'", "k.yaml:3: `a(b` is not", "unclosed group"),

@@ -6,7 +6,7 @@ use keelwatch_console::api::{Detail, Summary};
 use keelwatch_console::{Filter, State};
 use keelwatch_model::text::age;
 use keelwatch_model::{Change, Severity, Timestamp};
-use keelwatch_notify::Delivery;
+use keelwatch_notify::{Delivery, one_line};
 use keelwatch_settings::Glob;
 use serde::Serialize;
 use serde_json::json;
@@ -14,7 +14,7 @@ use serde_json::json;
 use super::on_call::Reach;
 use super::options::OutputOption;
 use crate::failure::Failure;
-use crate::output::{Format, Output, note, one_line};
+use crate::output::{Format, Output, note};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,13 +6,13 @@ use keelwatch_console::api::{
     Acknowledge, Detail, EndSilence, Listing, NewSilence, Receipt, Silences, Summary,
 };
 use keelwatch_console::{Client, ConsoleUrl, Filter, Office, Problem, Token};
-use keelwatch_notify::SilenceRow;
+use keelwatch_notify::{SilenceRow, one_line};
 use keelwatch_settings::Secret;
 
 use super::options::ConfigOption;
 use super::remote::{PATIENCE, Remote};
 use crate::failure::Failure;
-use crate::output::{note, one_line};
+use crate::output::note;
 use crate::stages::OverBus;
 
 pub const TOKEN_VARIABLE: &str = "KEELWATCH_CONSOLE_TOKEN";

@@ -54,9 +54,13 @@ impl Replay {
 
 /// Terminal receivers are left out: the replay is already on standard output, perhaps as JSON.
 fn remote_notifier(mut settings: Settings, file: &str) -> Result<Notifier, Failure> {
-    let Settings { receivers, subscriptions, .. } = &mut settings;
+    let Settings { receivers, subscriptions, teams, .. } = &mut settings;
     let had_subscriptions = !subscriptions.is_empty();
     receivers.retain(|_, receiver| receiver.terminal.is_none());
+    if let Some(teams) = teams {
+        teams.receivers.value.retain(|name| receivers.contains_key(&name.value));
+    }
+    teams.take_if(|teams| teams.receivers.is_empty());
     subscriptions.retain_mut(|subscription| {
         subscription.receivers.value.retain(|name| receivers.contains_key(&name.value));
         !subscription.receivers.is_empty()

@@ -3,14 +3,14 @@
 use clap::{ArgGroup, Args, Subcommand};
 use keelwatch_console::api::{EndSilence, NewSilence};
 use keelwatch_model::{Labels, Matchers, Timestamp};
-use keelwatch_notify::SilenceRow;
+use keelwatch_notify::{SilenceRow, one_line};
 use keelwatch_settings::Span;
 
 use super::on_call::{Reach, report};
 use super::options::{Label, OutputOption, labels};
 use super::remote::Author;
 use crate::failure::Failure;
-use crate::output::{Output, one_line};
+use crate::output::Output;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -20,6 +20,7 @@ pub fn anchor(config: &mut Config, folder: &Path) -> Files {
     let [mut bus, mut notify, mut others] = std::array::from_fn(|_| Paths::default());
     others.files(&mut config.bus.state_file);
     others.0.extend(&mut config.ingest.kubeconfig);
+    others.0.extend(config.ingest.node.paths_mut());
     others.0.extend(config.agents.paths_mut());
     others.files(&mut config.rules.paths);
     bus.of_kafka(&mut config.bus.kafka);

@@ -129,7 +129,9 @@ bus:
     tls: {ca_file: rel, cert_file: rel, key_file: rel, key_password: {file: rel}}
     sasl: {mechanism: plain, username: {file: rel}, password: {file: rel}}
     properties: {client.id: {file: rel}}
-ingest: {kubeconfig: rel}
+ingest:
+  kubeconfig: rel
+  node: {pod_logs: rel, checkpoint_file: rel, journal: {directory: rel}, files: [{path: rel, unit: a}]}
 agents: {token: {file: rel}, cert_file: rel, key_file: rel, ca_file: rel}
 rules: {paths: [rel, /absolute, ~/at-home]}
 notify:
@@ -145,6 +147,7 @@ notify:
     paths::anchor(&mut config, Path::new("/etc/keelwatch"));
     let anchored = format!("{config:?}").matches("/etc/keelwatch/rel").count();
     assert_eq!(anchored, text.matches("rel").count());
+    assert_eq!(config.ingest.node.journal.command, Path::new("journalctl"));
     assert_eq!(config.rules.paths[1].value, Path::new("/absolute"));
     assert_eq!(config.rules.paths[2].value, std::env::home_dir().unwrap().join("at-home"));
 }

@@ -12,6 +12,7 @@ fn workspace(webhook: &Webhook, subscriptions: &str) -> Workspace {
            receivers:
              screen: {{terminal: {{}}}}
              feed: {{webhook: {{url: {{file: url}}}}}}
+           teams: {{receivers: [screen]}}
            subscriptions: {subscriptions}"
     );
     Workspace::new()

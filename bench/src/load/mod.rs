@@ -1,5 +1,6 @@
 //! Generated inputs. The same seed gives the same bytes.
 
+pub mod api;
 pub mod capture;
 pub mod cluster;
 pub mod cri;

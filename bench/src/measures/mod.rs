@@ -2,6 +2,8 @@
 
 mod correlator;
 mod explain;
+mod idle;
+mod installed;
 mod kafka;
 mod latency;
 mod logs;
@@ -22,5 +24,7 @@ pub const MEASURES: &[(&str, Measure)] = &[
     ("latency", latency::to_the_webhook),
     ("correlator", correlator::large),
     ("one-signal", correlator::one_signal),
+    ("installed", installed::large_cluster),
+    ("idle", idle::on_the_lab_cluster),
     ("week", correlator::week),
 ];

@@ -44,6 +44,7 @@ pub struct Kafka {
     pub tls: Option<Tls>,
     pub sasl: Option<Sasl>,
     /// librdkafka properties, given to every client.
+    #[serde(deserialize_with = "keelwatch_settings::properties")]
     pub properties: BTreeMap<String, Located<Secret>>,
 }
 

@@ -179,6 +179,12 @@ impl Action {
         if self.repeat.is_some_and(|times| !(1..=MOST_REPEATS).contains(&times)) {
             return Err(format!("`repeat` must be from 1 to {MOST_REPEATS}"));
         }
+        let texts =
+            [&self.event, &self.waiting, &self.crash, &self.log, &self.journal, &self.condition, &self.taint];
+        let acts = self.set.is_some() || self.state.is_some() || texts.into_iter().any(Option::is_some);
+        if acts && self.is_about_sources() {
+            return Err("`api`, `agent`, `dropped` and `identity` need a step of their own".into());
+        }
         self.dropped.map_or(Ok(()), |_| self.loss_reason().map(drop))
     }
 }

@@ -49,8 +49,8 @@ impl Template {
 
     /// The whole text on one line, whatever is unknown.
     pub fn phrase(&self, field: &dyn Fn(&str) -> Option<String>) -> String {
-        let lines = self.lines.iter().flat_map(|line| &line.parts);
-        lines.map(|part| part.render(field, false).unwrap_or_else(|| "(unknown)".to_owned())).collect()
+        let part = |part: &Part| part.render(field, false).unwrap_or_else(|| "(unknown)".to_owned());
+        self.lines.iter().map(|line| line.parts.iter().map(part).collect()).collect::<Vec<String>>().join(" ")
     }
 
     /// The lines whose fields are all known.
@@ -175,6 +175,11 @@ mod tests {
         assert_eq!(steps("$ kubectl get {x}", "web-1"), ["kubectl get web-1"]);
         assert_eq!(steps("$ kubectl get {x}", "a'; $(id)"), [r"kubectl get 'a'\''; $(id)'"]);
         assert_eq!(steps("$ kubectl get {x}", "--all"), ["kubectl get ' --all'"]);
+    }
+
+    #[test]
+    fn the_lines_of_a_phrase_are_joined_by_spaces() {
+        assert_eq!("{x} is\nbroken".parse::<Template>().unwrap().phrase(&|_| None), "(unknown) is broken");
     }
 
     #[test]

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use futures::{AsyncBufRead, AsyncBufReadExt};
-use keelwatch_model::text::cut_middle;
-use keelwatch_model::text::with_causes;
+use keelwatch_model::text::{cut_middle, with_causes};
+use keelwatch_model::{ContainerRun, LogLine};
 use kube::Client;
 use kube::api::{GetParams, ListParams, LogParams, Patch, PatchParams, PostParams, WatchParams};
 use kube::core::Request;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use crate::lines::LineBuffer;
+use crate::lines::{LONGEST_LOG_LINE, LineBuffer, cut_short};
+use crate::redact::KeyBlock;
 use crate::{Redactor, mend};
 
 /// For a stream to open, or a write to be answered.
@@ -97,18 +98,17 @@ pub(super) async fn watch(
     Ok(Lines::new(within(OPEN_DEADLINE, client.request_stream(request)).await?, 16 << 20))
 }
 
-pub(super) async fn log(
+pub(super) async fn log<'a>(
     client: &Client,
-    namespace: &str,
-    pod: &str,
-    params: &LogParams,
-) -> Result<Lines, CallError> {
-    let pods = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
-    let request = pods.logs(pod, params).map_err(kube::Error::BuildRequest)?;
-    Ok(Lines::new(
-        within(OPEN_DEADLINE, client.request_stream(request)).await?,
-        crate::lines::LONGEST_LOG_LINE,
-    ))
+    run: &ContainerRun,
+    params: LogParams,
+    redactor: &'a Redactor,
+) -> Result<Log<'a>, CallError> {
+    let params = LogParams { container: Some(run.container.clone()), timestamps: true, ..params };
+    let pods = Request::new(format!("/api/v1/namespaces/{}/pods", run.namespace));
+    let request = pods.logs(&run.pod, &params).map_err(kube::Error::BuildRequest)?;
+    let lines = Lines::new(within(OPEN_DEADLINE, client.request_stream(request)).await?, LONGEST_LOG_LINE);
+    Ok(Log { lines, redactor, block: KeyBlock::Outside })
 }
 
 pub(super) async fn get(client: &Client, path: &str, name: &str) -> Result<Value, CallError> {
@@ -175,6 +175,31 @@ impl Lines {
                 return Ok(None);
             }
         }
+    }
+}
+
+/// A container's log, asked for with its times.
+pub(super) struct Log<'a> {
+    lines: Lines,
+    redactor: &'a Redactor,
+    block: KeyBlock,
+}
+
+impl Log<'_> {
+    /// The next line, redacted, or `None` at a clean end. Dropping the future loses nothing.
+    pub(super) async fn next(&mut self) -> Result<Option<LogLine>, CallError> {
+        while let Some(raw) = self.lines.next().await? {
+            let text = raw.text();
+            let (time, rest) = text.split_once(' ').unwrap_or((&text, ""));
+            // Once it has answered 200, the kubelet reports its own errors as text without a time.
+            let Ok(at) = time.parse() else { continue };
+            let mut text = self.redactor.clean_line(rest, &mut self.block);
+            if raw.overflowed() {
+                cut_short(&mut text);
+            }
+            return Ok(Some(LogLine { at, text }));
+        }
+        Ok(None)
     }
 }
 

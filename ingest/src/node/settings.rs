@@ -104,6 +104,14 @@ impl Default for JournalSettings {
 }
 
 impl Settings {
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let Self { pod_logs, checkpoint_file, journal, files, .. } = self;
+        // A bare name is looked up in PATH.
+        let command = Some(&mut journal.command).filter(|command| command.components().count() > 1);
+        let files = files.iter_mut().map(|file| &mut file.path);
+        [pod_logs, checkpoint_file].into_iter().chain(command).chain(&mut journal.directory).chain(files)
+    }
+
     pub(super) fn node_name(&self) -> Option<String> {
         // The kubelet names a node after its host in the same way.
         let host = std::fs::read_to_string("/proc/sys/kernel/hostname").ok().map(|name| name.to_lowercase());

@@ -42,8 +42,10 @@ impl Alertmanager {
     pub fn new(settings: &settings::Alertmanager, setup: &mut Setup<'_>) -> Result<Self, Mistake> {
         let headers = http::headers(&settings.headers, &mut setup.secrets)?;
         let replicas = settings.urls.iter().map(|secret| {
-            let base = setup.secrets.reveal(secret, values::url)?;
-            let url = if base.path().ends_with(PATH) { base } else { http::below(&base, PATH) };
+            let mut base = setup.secrets.reveal(secret, values::url)?;
+            let root = base.path().trim_end_matches('/').trim_end_matches(PATH).to_owned();
+            base.set_path(&root);
+            let url = http::below(&base, PATH);
             Ok(Replica { client: setup.egress.client(&url)?, url, busy: Arc::default() })
         });
         Ok(Self {

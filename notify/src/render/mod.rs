@@ -16,7 +16,7 @@ mod text;
 
 pub(crate) use alert::Alert;
 pub use rows::{Step, steps};
-pub(crate) use text::one_line;
+pub use text::one_line;
 
 use crate::message::Message;
 

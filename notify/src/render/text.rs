@@ -8,7 +8,8 @@ pub(crate) fn lines(text: &str) -> Vec<String> {
     text.lines().map(neutralise).filter(|line| !line.trim().is_empty()).collect()
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+/// Text that can neither add a row nor command a terminal.
+pub fn one_line(text: &str) -> String {
     lines(text).join(" ")
 }
 

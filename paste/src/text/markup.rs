@@ -27,7 +27,7 @@ pub(super) fn blocks(mut lines: Vec<Line>) -> Vec<Block> {
         };
         let (before, after) = (before.len(), after.to_owned());
         if before > 0 {
-            line.text.truncate(indent(&line.text) + before);
+            line.text.truncate(line.text.len() - line.text.trim_start().len() + before);
             block.lines.push(line.clone());
         }
         let code = !block.code;

@@ -69,6 +69,7 @@ fn manglings(text: &str) -> Vec<(String, Vec<u8>)> {
         ("spelt colours", each(text, |line| format!("^[[32m{line}^[[0m"))),
         ("window titles", each(text, |line| format!("\x1b]0;dev@laptop: ~\x07\x1b[?2004l\r{line}"))),
         ("a fence", format!("### What happened\n\n```console\n{text}```\n\nIt failed with a timeout.\n")),
+        ("a fence after a wide space", format!("\u{3000}a```\n{text}```\n")),
         ("a Jira fence", format!("{{noformat}}\n{text}{{noformat}}\n")),
         ("details", format!("<details>\n<summary>Output</summary>\n<pre>\n{text}</pre>\n</details>\n")),
         ("a quote", each(text, |line| format!("> {line}"))),

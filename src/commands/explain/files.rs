@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use flate2::read::MultiGzDecoder;
+use keelwatch_notify::one_line;
 use keelwatch_paste::{Reader, Reading};
 
 use super::progress::Progress;
 use crate::failure::Failure;
-use crate::output::{count, note, one_line};
+use crate::output::{count, note};
 
 /// A file is held in memory several times over while it is read.
 const LARGEST_FILE: u64 = 256 << 20;

@@ -6,8 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use keelwatch_model::text::cut_middle;
-
-use crate::output::one_line;
+use keelwatch_notify::one_line;
 
 const QUIET_FOR: Duration = Duration::from_millis(400);
 const REDRAW_EVERY: Duration = Duration::from_millis(100);

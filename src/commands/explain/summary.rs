@@ -2,8 +2,9 @@
 
 use keelwatch_correlate::Diagnosis;
 use keelwatch_model::{Object, ObjectRef, Snapshot};
+use keelwatch_notify::one_line;
 
-use crate::output::{count, one_line};
+use crate::output::count;
 
 const MOST_NAMED: usize = 5;
 

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use clap::{Args, Subcommand};
 use keelwatch_model::{Incident, SubscriptionSpec, TeamSubscription};
-use keelwatch_notify::{Explanation, Stored, explain};
+use keelwatch_notify::{Explanation, Stored, explain, one_line};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::options::{ConfigOption, OutputOption};
 use super::remote::Remote;
 use crate::failure::Failure;
-use crate::output::{Format, Output, note, one_line, table};
+use crate::output::{Format, Output, note, table};
 use subject::Subject;
 
 const EXAMPLES: &str = "\

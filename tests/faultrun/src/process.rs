@@ -55,11 +55,17 @@ impl Process {
     }
 
     /// Sends SIGTERM, and waits for the exit.
-    pub async fn terminate(&mut self) -> anyhow::Result<()> {
+    pub async fn stop(&mut self) -> anyhow::Result<std::process::ExitStatus> {
         self.signal("TERM").await?;
-        timeout(PATIENCE, self.child.wait())
+        Ok(timeout(PATIENCE, self.child.wait())
             .await
-            .with_context(|| format!("{} does not exit", self.name))??;
+            .with_context(|| format!("{} does not exit", self.name))??)
+    }
+
+    /// The same, for a program that takes SIGTERM for an orderly end.
+    pub async fn terminate(&mut self) -> anyhow::Result<()> {
+        let status = self.stop().await?;
+        ensure!(status.success(), "{} ended with {status}", self.name);
         Ok(())
     }
 }

@@ -4,18 +4,17 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use keelwatch_model::{ContainerRun, LogLine, LogOrigin, Loss, LossReason, Timestamp};
+use keelwatch_model::{ContainerRun, LogOrigin, Loss, LossReason, Timestamp};
 use kube::api::LogParams;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use crate::Redactor;
 use crate::entry::Entry;
-use crate::live::api::{self, CallError, Lines};
+use crate::live::api::{self, CallError, Log};
 use crate::live::hub::Observation;
 use crate::live::link::Link;
 use crate::live::output::Room;
-use crate::redact::KeyBlock;
 
 const FETCHES_AT_ONCE: usize = 8;
 const PEEK_DEADLINE: Duration = Duration::from_secs(10);
@@ -32,12 +31,6 @@ pub(super) struct LogReader {
     warned_failing: Mutex<Option<Instant>>,
 }
 
-pub(super) struct Log<'a> {
-    lines: Lines,
-    redactor: &'a Redactor,
-    block: KeyBlock,
-}
-
 impl LogReader {
     pub(super) fn new(link: Link, redactor: Redactor) -> Self {
         Self {
@@ -51,9 +44,7 @@ impl LogReader {
     }
 
     pub(super) async fn open(&self, run: &ContainerRun, params: LogParams) -> Result<Log<'_>, CallError> {
-        let params = LogParams { container: Some(run.container.clone()), timestamps: true, ..params };
-        let lines = api::log(&self.link.client, &run.namespace, &run.pod, &params).await?;
-        Ok(Log { lines, redactor: &self.redactor, block: KeyBlock::Outside })
+        api::log(&self.link.client, run, params, &self.redactor).await
     }
 
     /// The time of the first line in the container's current file.
@@ -101,23 +92,5 @@ impl LogReader {
                 }
             }
         }
-    }
-}
-
-impl Log<'_> {
-    /// The next line, redacted, or `None` at a clean end. Dropping the future loses nothing.
-    pub(super) async fn next(&mut self) -> Result<Option<LogLine>, CallError> {
-        while let Some(raw) = self.lines.next().await? {
-            let text = raw.text();
-            let (time, rest) = text.split_once(' ').unwrap_or((&text, ""));
-            // Once it has answered 200, the kubelet reports its own errors as text without a time.
-            let Ok(at) = time.parse() else { continue };
-            let mut text = self.redactor.clean_line(rest, &mut self.block);
-            if raw.overflowed() {
-                crate::lines::cut_short(&mut text);
-            }
-            return Ok(Some(LogLine { at, text }));
-        }
-        Ok(None)
     }
 }

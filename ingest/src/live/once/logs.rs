@@ -13,7 +13,6 @@ use kube::api::LogParams;
 use super::CALLS_AT_ONCE;
 use crate::Redactor;
 use crate::live::api::{self, CallError};
-use crate::redact::KeyBlock;
 use crate::tail::{TAIL_LINES, failure, run_of};
 
 const MOST_LOGS: usize = 200;
@@ -98,23 +97,11 @@ fn runs(pod: &Object, container: &Container, wanted: &[Glob]) -> Vec<Request> {
 }
 
 async fn tail(client: &Client, request: &Request, redactor: &Redactor) -> Result<Vec<LogLine>, CallError> {
-    let ContainerRun { namespace, pod, container, .. } = &request.run;
-    let params = LogParams {
-        container: Some(container.clone()),
-        previous: request.previous,
-        tail_lines: Some(TAIL_LINES as i64),
-        timestamps: true,
-        ..LogParams::default()
-    };
-    let mut answer = api::log(client, namespace, pod, &params).await?;
-    let (mut lines, mut block) = (Vec::new(), KeyBlock::Outside);
-    while let Some(raw) = answer.next().await? {
-        let raw = raw.text();
-        let (time, text) = raw.split_once(' ').unwrap_or((&raw, ""));
-        // The kubelet's own errors come as lines without a time.
-        if let Ok(at) = time.parse() {
-            lines.push(LogLine { at, text: redactor.clean_line(text, &mut block) });
-        }
+    let params =
+        LogParams { previous: request.previous, tail_lines: Some(TAIL_LINES as i64), ..LogParams::default() };
+    let (mut log, mut lines) = (api::log(client, &request.run, params, redactor).await?, Vec::new());
+    while let Some(line) = log.next().await? {
+        lines.push(line);
     }
     Ok(lines)
 }

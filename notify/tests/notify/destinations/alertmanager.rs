@@ -12,7 +12,7 @@ async fn replicas<const N: usize>() -> ([Webhook; N], Notifier) {
     let replicas = futures::future::join_all((0..N).map(|_| Webhook::start())).await;
     // Both ways to write a URL.
     let urls: Vec<_> =
-        replicas.iter().zip(["/", "/api/v2/alerts"]).map(|(one, end)| one.url() + end).collect();
+        replicas.iter().zip(["/", "/api/v2/alerts/"]).map(|(one, end)| one.url() + end).collect();
     (
         replicas.try_into().ok().unwrap(),
         only(&format!("alertmanager: {{urls: {urls:?}, labels: {{env: prod}}}}")),

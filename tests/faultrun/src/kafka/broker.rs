@@ -38,7 +38,7 @@ impl Broker {
     pub async fn restart(&mut self, blow: Blow) -> anyhow::Result<()> {
         match blow {
             Blow::Kill => self.process.kill().await?,
-            _ => self.process.terminate().await?,
+            _ => self.process.stop().await.map(drop)?,
         }
         self.process = launch(&self.folder, self.port).await?;
         Ok(())
