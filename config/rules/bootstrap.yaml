@@ -389,6 +389,15 @@ rules:
         given: [*joined, &stopped {at: 10s, journal: "Stopped kubelet: The Kubernetes Node Agent."}, *lost]
         run_for: 3m
         expect: {chain: [node.kubelet-down, node.not-ready]}
+      - fires: it is stopped for good in the second of a restart
+        given:
+          - *joined
+          - *stopped
+          - {at: 10200ms, journal: "Started kubelet: The Kubernetes Node Agent."}
+          - {<<: *stopped, at: 10900ms}
+          - *lost
+        run_for: 3m
+        expect: {chain: [node.kubelet-down, node.not-ready]}
       - misses: it was restarted, and the node is lost for another reason
         given: [*joined, *stopped, {at: 11s, journal: "Started kubelet: The Kubernetes Node Agent."}, *lost]
         run_for: 3m

@@ -225,6 +225,20 @@ mod tests {
     }
 
     #[test]
+    fn reviews_grow_rarer_with_the_number_of_facts_up_to_a_limit() {
+        let at = |second: i64| Timestamp::from_second(1_800_000_000 + second).unwrap();
+        for (facts, pause) in [(0, 1), (2000, 1), (2001, 2), (20_000, 5)] {
+            let mut clock = Clock::stopped_at(at(0));
+            assert!(clock.take_review(facts));
+            let next = (0..10).find(|&second| {
+                clock.now = Some(at(second));
+                clock.take_review(facts)
+            });
+            assert_eq!(next, Some(pause), "{facts} facts");
+        }
+    }
+
+    #[test]
     fn a_corrected_clock_is_followed_but_not_repeats_or_a_deposed_leader() {
         assert_eq!(after(|round| vec![round * 10]), 90);
         assert_eq!(after(|round| if round % 9 == 0 { (0..1000).collect() } else { Vec::new() }), AHEAD);

@@ -116,8 +116,16 @@ impl Window {
         let (at, needed) = (seen.evidence.at, rule.count.map_or(1, |count| count.times));
         // In a flood, as many as the rule asks for in each second say all there is to say. `fold` relies on it.
         let crowd = self.hits.range((whole_second(at), String::new())..);
-        if crowd.take_while(|(time, _)| *time <= at).count() >= needed as usize {
-            return;
+        let mut surplus = crowd.take_while(|(time, _)| *time <= at).skip((needed as usize).saturating_sub(1));
+        if surplus.next().is_some() {
+            if rule.then.is_none() && rule.without.is_none() {
+                return;
+            }
+            // What follows may concern only the second's last.
+            let between: Vec<_> = surplus.filter(|(time, _)| *time < at).cloned().collect();
+            for hit in &between {
+                self.hits.remove(hit);
+            }
         }
         let Repeats::Counted { series, count } = &seen.repeats else {
             self.hits.insert((at, digest(&[&seen.evidence.object.name, &seen.container])));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use keelwatch_correlate::Engine;
 use keelwatch_model::{Body, Signal};
 
-use crate::replay::{BUILT_IN, CLUSTER, Store, load, recording, signals, timeline};
+use crate::replay::{BUILT_IN, CLUSTER, Store, correlate, load, recording, signals, timeline};
 
 fn table(key: &str) -> &str {
     key.split('/').next().unwrap_or_default()
@@ -27,6 +27,22 @@ fn a_limit_that_bites_is_counted() {
     }
     assert_eq!((most, engine.take_limit_hits()), (1000, vec![("parked", 5)]));
     assert!(store.0.keys().all(|key| table(key) != "parked"));
+}
+
+#[test]
+fn of_a_crowd_of_possible_causes_the_oldest_is_blamed() {
+    let rules = "rules:
+      - {name: a.rot, title: T, role: explanation, blame: itself, clears: {for: 1h}, when: [{from: event, reason: Rot}]}
+      - {name: a.ache, title: T, role: symptom, clears: {for: 1h}, when: [{from: event, reason: Ache}],
+         caused_by: [{signature: a.rot, via: replicas}]}";
+    let catalogue = Arc::new(load("{}", rules).expect("the rules load"));
+    // The oldest is in the middle by name.
+    let rot =
+        (0..60).map(|it| format!("{{at: {it}s, on: Pod/shop/web-{}, event: Rot}}, ", 10 + (it + 30) % 60));
+    let steps = rot.collect::<String>() + "{at: 70s, on: Pod/shop/web-1, event: Ache}";
+    let changes = correlate(&catalogue, &signals(&catalogue, &timeline(&steps, "10m")));
+    let causes: Vec<_> = changes.iter().map(|it| (&*it.cause.signature, &*it.cause.object.name)).collect();
+    assert_eq!(causes, [("a.rot", "web-40")]);
 }
 
 #[test]

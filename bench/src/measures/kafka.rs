@@ -141,7 +141,10 @@ impl Rig<'_> {
         self.broker.onlooker("bench")?.read(&stages.name("signals"), |record| {
             if let Body::Finding(finding) = wire::decode::<Signal>(record)?.body {
                 let signature = finding.rule.split('/').next().unwrap_or_default().to_owned();
-                found.entry((finding.origin.object().name, signature)).or_default().insert(finding.line.at);
+                found
+                    .entry((finding.origin.object().name.clone(), signature))
+                    .or_default()
+                    .insert(finding.line.at);
             }
             Ok(())
         })?;

@@ -190,7 +190,9 @@ impl Cluster {
                     seen += 1;
                     let incident: Incident = serde_json::from_slice(&request.body)?;
                     if incident.change == Change::Opened {
-                        arrivals.entry(incident.cause.object.name).or_insert((incident.at, request.arrived));
+                        arrivals
+                            .entry(incident.cause.object.name.clone())
+                            .or_insert((incident.at, request.arrived));
                     }
                 }
             }

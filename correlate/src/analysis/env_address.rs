@@ -72,7 +72,7 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
     let similar = neighbours()
         .filter(|it| it.id.name != own && resembles(&it.id.name, &wanted.name) && could_serve(it))
         .min_by_key(|it| it.id.name.len().abs_diff(wanted.name.len()));
-    let elsewhere = || graph.of_kind(kind::SERVICE, None).find(|it| it.id.name == wanted.name);
+    let elsewhere = || graph.services_named(&wanted.name).next();
     let stem = call.variable.rsplit_once('_').map_or("", |(stem, _)| stem);
     let by_variable = || {
         let is_meant = |it: &&Object| it.id.name != own && resembles(&it.id.name, stem);
@@ -86,7 +86,7 @@ fn fault(graph: &Graph, pod: &Object, call: &Call) -> Option<(&'static str, Stri
 
 fn is_unheard_of(graph: &Graph, service: &ObjectRef, port: u16) -> bool {
     let listed = graph.object(service).and_then(Object::service).map_or(&[][..], |it| &it.ports);
-    let containers = graph.selected_by(service).into_iter().flat_map(Object::containers);
+    let containers = graph.sample_selected_by(service).into_iter().flat_map(Object::containers);
     let declared: Vec<u16> = containers.flat_map(|it| &it.ports).map(|it| it.number).collect();
     !listed.is_empty()
         && !declared.is_empty()

@@ -1,7 +1,7 @@
 //! A quota with no room left.
 
+use keelwatch_model::Object;
 use keelwatch_model::object::{Detail, Usage};
-use keelwatch_model::{Object, kind};
 
 use super::{Verdict, quantity};
 use crate::graph::Graph;
@@ -16,7 +16,7 @@ pub(super) fn run(graph: &Graph, object: &Object) -> Vec<Verdict> {
         if limit > 0.0 && left <= 0.0 {
             return Some(Verdict::new(reason, text));
         }
-        let (smallest, size) = smallest_free_volume(graph).filter(|_| resource == "requests.storage")?;
+        let (smallest, size) = (resource == "requests.storage").then(|| smallest_free_volume(graph))??;
         (size > left)
             .then(|| Verdict::new(reason, format!("{text}, and the smallest free volume holds {smallest}")))
     };
@@ -36,8 +36,7 @@ fn topic(resource: &str) -> Option<&'static str> {
 
 /// A volume made by hand is sized for the claim that is meant to take it.
 fn smallest_free_volume(graph: &Graph) -> Option<(&String, f64)> {
-    let free =
-        graph.of_kind(kind::VOLUME, None).filter_map(Object::volume).filter(|it| it.phase == "Available");
+    let free = graph.free_volumes().filter_map(Object::volume);
     let sizes = free.filter_map(|it| it.capacity.as_ref()).filter_map(|it| Some((it, quantity::value(it)?)));
     sizes.min_by(|one, other| one.1.total_cmp(&other.1))
 }

@@ -121,13 +121,11 @@ impl<'a> Walker<'a> {
             Hop::Owner => return next.extend(graph.owner(from).map(alone)),
             Hop::Workload => return next.push(Rc::new([graph.top(from)])),
             Hop::Node => return next.extend(graph.node_of(from).as_ref().map(alone)),
-            Hop::Replicas => match graph.top(from) {
-                top if top == *from => Start::Object(top),
-                top => {
-                    next.extend((!graph.is_running(from)).then(|| alone(from)));
-                    return self.hop(hop, &top, next);
-                }
-            },
+            Hop::Replicas => {
+                let top = graph.top(from);
+                next.extend((top != *from && !graph.is_running(from)).then(|| alone(from)));
+                return next.push(self.once(hop, Start::Object(top.clone()), || self.neighbours(hop, &top)));
+            }
             Hop::CandidateNodes => Start::PodLike(graph.likeness(from)),
             Hop::Provisioner => Start::Provisioner(graph.provisioner_name(from)),
             Hop::Scheduler => Start::Anywhere,

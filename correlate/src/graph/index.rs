@@ -27,6 +27,10 @@ pub(super) enum Tag<'a> {
     Label(&'a str, &'a str, &'a str),
     /// The namespace and a label of the pod template of a workload that a Service may be for.
     PodLabel(&'a str, &'a str, &'a str),
+    /// A Service's name, in whatever namespace.
+    Named(&'a str),
+    /// A volume that no claim has.
+    Free,
     /// A node that is cordoned or has a taint.
     Restricted,
     Troubled,
@@ -156,7 +160,11 @@ fn present_tags(object: &Object, family: Key, add: &mut impl FnMut(Tag<'_>)) {
                 call_tags(pod, home, family, add);
             }
         }
-        Detail::Service(service) => service.ips.iter().for_each(|ip| add(Tag::Ip(ip))),
+        Detail::Service(service) => {
+            add(Tag::Named(&object.id.name));
+            service.ips.iter().for_each(|ip| add(Tag::Ip(ip)));
+        }
+        Detail::Volume(volume) if volume.phase == "Available" => add(Tag::Free),
         Detail::Workload(workload) if wiring::SERVED_KINDS.contains(&kind) => {
             workload.pod_labels.iter().for_each(|(key, value)| add(Tag::PodLabel(home, key, value)));
         }

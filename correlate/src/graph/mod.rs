@@ -123,6 +123,15 @@ impl Graph {
         self.tagged(Tag::Troubled).map(|place| self.at(place))
     }
 
+    pub fn free_volumes(&self) -> impl Iterator<Item = &Object> {
+        self.tagged(Tag::Free).map(|place| self.at(place))
+    }
+
+    /// In every namespace.
+    pub fn services_named(&self, name: &str) -> impl Iterator<Item = &Object> + use<'_> {
+        self.tagged(Tag::Named(name)).map(|place| self.at(place))
+    }
+
     pub fn with_uid(&self, uid: &str) -> Option<&ObjectRef> {
         self.members(Tag::Uid(uid)).map(|place| self.id(place)).min()
     }

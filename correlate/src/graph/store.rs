@@ -1,4 +1,4 @@
-//! Holds the objects. Most are at rest most of the time, and are then packed to a twentieth of their size.
+//! Holds the objects. Most are at rest most of the time, and are then packed.
 //!
 //! Reading an entry unpacks it, so only memory and speed depend on which are packed. Every read and change is
 //! told to the journal.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use keelwatch_model::object::{
-    Call, Condition, Container, Detail, EndpointSlice, Node, Pod, Port, Service, Taint, Toleration, Workload,
+    Call, Condition, Container, Detail, EndpointSlice, Node, Pod, Port, Quota, Service, Taint, Toleration,
+    Usage, Volume, Workload,
 };
 use keelwatch_model::{Labels, Listing};
 
@@ -55,20 +56,8 @@ fn pod(rng: &mut Rng) -> Pod {
 
 fn object(rng: &mut Rng) -> Object {
     use kind::{DEPLOYMENT, ENDPOINT_SLICE, NODE, POD, REPLICA_SET, SERVICE, STATEFUL_SET};
-    let kinds = [
-        POD,
-        POD,
-        POD,
-        POD,
-        POD,
-        SERVICE,
-        SERVICE,
-        REPLICA_SET,
-        DEPLOYMENT,
-        STATEFUL_SET,
-        ENDPOINT_SLICE,
-        NODE,
-    ];
+    let common = [POD, POD, POD, POD, POD, SERVICE, SERVICE, REPLICA_SET, DEPLOYMENT, STATEFUL_SET];
+    let kinds = [&common[..], &[ENDPOINT_SLICE, NODE, kind::NAMESPACE, kind::QUOTA, kind::VOLUME]].concat();
     let (kind, home, name) = (pick(rng, &kinds), pick(rng, &NAMESPACES), pick(rng, &NAMES));
     let (mut id, mut owner) = (ObjectRef::new(&kind, &home, &name), None);
     let detail = match kind.as_str() {
@@ -99,6 +88,20 @@ fn object(rng: &mut Rng) -> Object {
                 ..Taint::default()
             };
             Detail::Node(Node { unschedulable: rng.bool(), taints: some(rng, 1, taint) })
+        }
+        kind::NAMESPACE => {
+            id = ObjectRef::cluster_scoped(kind::NAMESPACE, home);
+            Detail::None
+        }
+        kind::QUOTA => {
+            let usage = Usage { used: pick(rng, &["1Gi", "3Gi", "4Gi"]), hard: "4Gi".into() };
+            Detail::Quota(Quota { resources: [("requests.storage".into(), usage)].into() })
+        }
+        kind::VOLUME => {
+            id.namespace.clear();
+            let (phase, capacity) =
+                (pick(rng, &["Available", "Bound"]), Some(pick(rng, &["1Gi", "2Gi", "5Gi"])));
+            Detail::Volume(Volume { phase, capacity, ..Volume::default() })
         }
         _ => {
             if kind == REPLICA_SET {
@@ -212,6 +215,10 @@ fn each_look_up_finds_what_a_search_of_all_objects_does() {
     for_each_random_graph(|graph, _| {
         let known = || graph.store.from(ObjectRef::default()).map(|(_, place)| graph.at(place));
         assert_eq!(ids(graph.troubled()), ids(graph.all().filter(|it| health::is_troubled(it))));
+        let is_free = |it: &&Object| it.volume().is_some_and(|it| it.phase == "Available");
+        assert_eq!(ids(graph.free_volumes()), ids(graph.all().filter(is_free)));
+        let named = graph.of_kind(kind::SERVICE, None).filter(|it| it.id.name == "db");
+        assert_eq!(ids(graph.services_named("db")), ids(named));
         for object in known() {
             let id = &object.id;
             assert_eq!(graph.with_uid(object.uid.as_ref().unwrap()), Some(id));

@@ -37,7 +37,7 @@ pub(super) fn infer(snapshot: &mut Snapshot, graph: &Graph) -> BTreeSet<ObjectRe
 fn is_out_of_service(graph: &Graph, service: &Object) -> bool {
     service.service().is_some_and(|it| service.partial || !it.selector.is_empty())
         && graph.ready_endpoints(&service.id).is_none_or(|ready| ready == 0)
-        && !graph.selected_by(&service.id).into_iter().any(is_ready)
+        && !graph.sample_selected_by(&service.id).into_iter().any(is_ready)
 }
 
 fn callee(graph: &Graph, log: &SavedLog, stopped: &[&Object]) -> Option<String> {

@@ -68,7 +68,7 @@ pub fn summary(record: &Record) -> String {
             format!("failed {}#{} {}", failed.run.pod, failed.run.restart, texts(&failed.lines))
         }
         Body::Loss(loss) => {
-            let writer = loss.origin.as_ref().map(|origin| origin.object().name).unwrap_or_default();
+            let writer = loss.origin.as_ref().map(|origin| origin.object().name.clone()).unwrap_or_default();
             format!("loss {writer} {:?} {:?}", loss.reason, loss.lines)
         }
         Body::Identity { uid } => format!("identity {uid}"),

@@ -20,7 +20,11 @@ pub(super) fn objects(sightings: Vec<Found>, places: &mut Places) -> Objects {
     let mut files: BTreeMap<ObjectRef, BTreeMap<usize, Version>> = BTreeMap::new();
     for Found { json, passage } in sightings {
         let id = json::subject(&json);
-        let id = if id.kind == kind::NODE { ObjectRef::cluster_scoped(id.kind, id.name) } else { id };
+        let id = if id.kind == kind::NODE {
+            ObjectRef::cluster_scoped(id.kind.clone(), id.name.clone())
+        } else {
+            id
+        };
         let later = Version { row: json[PARTIAL] == true && passage.lines.len() == 1, json };
         let versions = files.entry(id.clone()).or_default();
         let merged = match versions.remove(&passage.file) {

@@ -181,8 +181,8 @@ impl<'a> Writers<'a> {
         let state = &status["state"];
         let over = state["terminated"].is_object() || (state["waiting"].is_object() && restarts > 0);
         let run = ContainerRun {
-            namespace: pod.namespace,
-            pod: pod.name,
+            namespace: pod.namespace.clone(),
+            pod: pod.name.clone(),
             uid: object["metadata"]["uid"].as_str().map(str::to_owned),
             container: name.unwrap_or_default().to_owned(),
             // The count rises only when the next run starts.

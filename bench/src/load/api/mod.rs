@@ -37,7 +37,7 @@ pub fn pod(number: usize) -> String {
         ("NODE", node_name(number % NODES)),
         ("IP", address(number)),
     ];
-    let value = |key| values.iter().find(|(name, _)| *name == key).map_or(key, |(_, value)| value);
+    let value = |key| values.iter().find(|(name, _)| *name == key).map_or(key, |(_, value)| value.as_str());
     POD.split(['@', '\n']).map(value).collect()
 }
 
