@@ -60,6 +60,7 @@ fn reads_lines_alike(rule: &Rule) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
     use std::sync::Arc;
     use std::time::Duration;
 
@@ -120,6 +121,7 @@ mod tests {
         for seed in 0..30 {
             let (mut rng, mut at, mut sent) = (Rng::with_seed(seed), START, Vec::new());
             let mut engines = [(); 2].map(|()| Engine::new(catalogue.clone(), "eu"));
+            let mut stored = [BTreeMap::new(), BTreeMap::new()];
             for _ in 0..20 {
                 sent.push(batch(&mut rng, &mut at));
                 // As after a restart.
@@ -132,8 +134,9 @@ mod tests {
                     let signals = beat.iter().chain(&inputs[side]);
                     let incidents: Vec<_> = signals.flat_map(|it| engines[side].handle(it)).collect();
                     let changes = engines[side].take_changes().into_iter();
-                    let readable = changes.map(|it| (it.key, it.value.map(String::from_utf8)));
-                    (incidents, readable.collect::<Vec<_>>())
+                    stored[side].extend(changes.map(|it| (it.key, it.value.map(String::from_utf8))));
+                    stored[side].retain(|_, value| value.is_some());
+                    (incidents, stored[side].clone())
                 });
                 assert_eq!(found, expected, "seed {seed}");
                 (all, folded) = (all + inputs[0].len(), folded + inputs[1].len());

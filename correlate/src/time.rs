@@ -12,6 +12,10 @@ pub(crate) const fn minutes(count: u64) -> Duration {
     Duration::from_secs(count * 60)
 }
 
+pub(crate) fn whole_second(at: Timestamp) -> Timestamp {
+    Timestamp::from_second(at.as_second()).unwrap_or(at)
+}
+
 pub(crate) trait Moment {
     fn plus(self, span: Duration) -> Timestamp;
     fn minus(self, span: Duration) -> Timestamp;

@@ -15,7 +15,7 @@ use crate::clock::LATENESS;
 use crate::detect::{Observation, Repeats};
 use crate::limits;
 use crate::rule::{Rule, Step};
-use crate::time::{Moment, seconds};
+use crate::time::{Moment, seconds, whole_second};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Window {
@@ -51,10 +51,6 @@ pub(crate) struct Waived {
 fn horizon(rule: &Rule) -> Duration {
     let sequels = [&rule.then, &rule.without].into_iter().flatten().map(|sequel| sequel.within.0);
     sequels.chain(rule.count.map(|count| count.within.0)).sum::<Duration>() + LATENESS * 2
-}
-
-fn whole_second(at: Timestamp) -> Timestamp {
-    Timestamp::from_second(at.as_second()).unwrap_or(at)
 }
 
 impl Window {

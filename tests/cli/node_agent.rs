@@ -14,13 +14,15 @@ use crate::node::{CLOUD_INIT_FAILURE, Node, endpoint_of};
 use crate::process::{PATIENCE, Process, Run, wait_for};
 use crate::workspace::{NOWHERE, Workspace};
 
-/// It makes a finding of each numbered line, which the state file's journal then shows.
+/// It makes a finding of each numbered line, which the state file's journal then shows. The key keeps them
+/// from being folded.
 const RULES: &str = r"
 rules:
   - name: test.numbered
     title: A numbered line
+    key: '{number}'
     when:
-      - {from: journal, text: 'line \d+'}
+      - {from: journal, text: 'line (?<number>\d+)'}
 ";
 
 struct Site {

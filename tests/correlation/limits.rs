@@ -37,8 +37,9 @@ fn of_a_crowd_of_possible_causes_the_oldest_is_blamed() {
          caused_by: [{signature: a.rot, via: replicas}]}";
     let catalogue = Arc::new(load("{}", rules).expect("the rules load"));
     // The oldest is in the middle by name.
-    let rot =
-        (0..60).map(|it| format!("{{at: {it}s, on: Pod/shop/web-{}, event: Rot}}, ", 10 + (it + 30) % 60));
+    let rot = (0..60).map(|it| {
+        format!("{{at: {it}s, on: Pod/shop/web-{}, state: ready, event: Rot}}, ", 10 + (it + 30) % 60)
+    });
     let steps = rot.collect::<String>() + "{at: 70s, on: Pod/shop/web-1, event: Ache}";
     let changes = correlate(&catalogue, &signals(&catalogue, &timeline(&steps, "10m")));
     let causes: Vec<_> = changes.iter().map(|it| (&*it.cause.signature, &*it.cause.object.name)).collect();

@@ -9,7 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::detect::{Observation, Repeats};
 use crate::rule::{ClearedBy, Role, Rule};
 use crate::scene::Scene;
-use crate::time::{Moment, seconds};
+use crate::time::{Moment, seconds, whole_second};
 
 /// How soon after a pod went its replacement must show the same fault, for that to be one spell.
 const HANDOVER: Duration = seconds(30);
@@ -114,7 +114,8 @@ impl Fact {
         if replaces {
             if seen.rule != self.seen.rule {
                 fact.ripe = false;
-                fact.stated = Some(seen.since);
+                // Which line of a second takes over depends on those that `fold` has left.
+                fact.stated = Some(whole_second(seen.since).max(fact.since));
                 // A new reading must stand for a while before an incident's cause follows it.
                 fact.noticed = if self.membership.is_some() { scene.now } else { self.noticed };
             }

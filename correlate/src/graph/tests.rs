@@ -222,7 +222,9 @@ fn each_look_up_finds_what_a_search_of_all_objects_does() {
         for object in known() {
             let id = &object.id;
             assert_eq!(graph.with_uid(object.uid.as_ref().unwrap()), Some(id));
-            assert_eq!(graph.is_muted(id), !object.annotations.is_empty());
+            let home = ObjectRef::cluster_scoped(kind::NAMESPACE, &id.namespace);
+            let says_so = |id| graph.entry(id).is_some_and(|it| !it.object.annotations.is_empty());
+            assert_eq!(graph.is_muted(id), says_so(id) || says_so(&home));
             assert!(graph.children(id).eq(ids(known().filter(|it| it.owner.as_ref() == Some(id)))));
             let pods = graph.pods_of(id);
             let running = pods.iter().filter_map(|it| graph.existing(it)).filter(|it| health::is_running(it));

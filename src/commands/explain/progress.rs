@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn long_work_shows_its_step_and_leaves_a_clear_line() {
         let shown = drawn(Duration::ZERO);
-        assert!(shown.starts_with("Reading a [2Jb (") && shown.ends_with("\r\x1b[K"), "{shown:?}");
+        assert!(shown.starts_with(r"Reading a\u{1b}[2Jb (") && shown.ends_with("\r\x1b[K"), "{shown:?}");
         assert_eq!(drawn(Duration::from_secs(3600)), "");
     }
 }

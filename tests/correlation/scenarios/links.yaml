@@ -103,9 +103,9 @@ rules:
         given: [{log: pain in a}, {on: Pod/shop/web-2, log: rot in b}]
       - fires: pods that own each other in a ring
         given:
-          - {on: Pod/shop/a, set: {metadata: {ownerReferences: [{kind: Pod, name: b, controller: true}]}}}
-          - {on: Pod/shop/b, set: {metadata: {ownerReferences: [{kind: Pod, name: c, controller: true}]}}}
-          - {on: Pod/shop/c, set: {metadata: {ownerReferences: [{kind: Pod, name: a, controller: true}]}}}
+          - {on: Pod/shop/a, state: ready, set: {metadata: {ownerReferences: [{kind: Pod, name: b, controller: true}]}}}
+          - {on: Pod/shop/b, state: ready, set: {metadata: {ownerReferences: [{kind: Pod, name: c, controller: true}]}}}
+          - {on: Pod/shop/c, state: ready, set: {metadata: {ownerReferences: [{kind: Pod, name: a, controller: true}]}}}
           - {on: Pod/shop/a, log: pain in a}
           - {on: Pod/shop/b, log: rot in b}
       - misses: excused
