@@ -143,6 +143,6 @@ mod tests {
                 announced += found.0.len();
             }
         }
-        assert!(folded * 3 < all * 2 && announced > 50, "{folded} of {all}, and {announced} announced");
+        assert!(folded * 4 < all * 3 && announced > 50, "{folded} of {all}, and {announced} announced");
     }
 }

@@ -35,6 +35,10 @@ pub async fn inbox(client: &reqwest::Client, address: &str) -> reqwest::Result<V
     let mut inbox = Vec::new();
     for Summary { id } in found.messages.iter().rev() {
         let message: Value = get(client, &format!("message/{id}")).await?;
+        // The search also finds the addresses that end in this one.
+        if !message["To"].as_array().into_iter().flatten().any(|to| to["Address"] == address) {
+            continue;
+        }
         let headers: Value = get(client, &format!("message/{id}/headers")).await?;
         inbox.push(Mail {
             text: message["Text"].as_str().unwrap_or_default().to_owned(),

@@ -42,7 +42,7 @@ fn every_line_of_a_pod_arrives_through_rotations_and_a_killed_agent() {
     });
     wait_for("the first lines", LONGEST_WAIT, || {
         agent.assert_running();
-        numbers(&topic("logs"), r#""text":"line "#).first().copied()
+        numbers(&topic("logs"), "\nline ").first().copied()
     });
     logs.wait_for_rotations(2);
     agent.assert_running();
@@ -56,7 +56,7 @@ fn every_line_of_a_pod_arrives_through_rotations_and_a_killed_agent() {
 
     let arrived = wait_for("the last line", LONGEST_WAIT, || {
         agent.assert_running();
-        Some(numbers(&topic("logs"), r#""text":"line "#)).filter(|arrived| arrived.last() >= Some(&last))
+        Some(numbers(&topic("logs"), "\nline ")).filter(|arrived| arrived.last() >= Some(&last))
     });
     let missing: Vec<u64> = (1..=last).filter(|number| !arrived.contains(number)).collect();
     assert!(missing.is_empty(), "{} of {last} lines are missing, from {}", missing.len(), missing[0]);

@@ -139,7 +139,9 @@ fn with_kafka_a_hub_reports_for_itself_and_for_an_ingest_only_cluster() {
     assert!(!told(&slack, "C0PLATFORM").contains(&format!("{SHARED_NAME} hub")));
     let topics = kafka::topics(PREFIX);
     let has = |topic: &str, cluster: &str, text| {
-        topics[topic].lines().any(|it| it.contains(&format!(r#""cluster":"{cluster}""#)) && it.contains(text))
+        // A record of logs has several lines.
+        let mut records = topics[topic].split(r#"{"version":"#);
+        records.any(|it| it.contains(&format!(r#""cluster":"{cluster}""#)) && it.contains(text))
     };
     assert!(has("incidents", "hub", AT_THE_HUB) && has("incidents", "edge", AT_THE_EDGE));
     // Where there are agents, ingest follows no log.
