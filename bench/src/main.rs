@@ -54,8 +54,8 @@ pub struct Options {
     /// How often each command runs
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     pub runs: u16,
-    /// Log lines in the load; the slow peers get a twentieth
-    #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(20_000..))]
+    /// Log lines in the load; the slow peers get one in 200
+    #[arg(long, default_value_t = 4_000_000, value_parser = clap::value_parser!(u32).range(200_000..))]
     pub lines: u32,
     /// Decides the load
     #[arg(long, default_value_t = 1)]

@@ -12,7 +12,8 @@ use crate::load::faults;
 use crate::process::Process;
 use crate::{Bench, scanner};
 
-const KCAT_PROPERTIES: &[&str] = &["compression.codec=zstd", "acks=all", "enable.idempotence=true"];
+const KCAT_PROPERTIES: &[&str] =
+    &["compression.codec=zstd", "compression.level=1", "acks=all", "enable.idempotence=true"];
 
 pub fn ripgrep(bench: &Bench, lines: &Path) -> Result<Job> {
     let patterns = bench.write("patterns.rg", &program(|pattern| format!("{pattern}\n"))?)?;

@@ -1,5 +1,6 @@
 //! How sources put records on the bus.
 
+use std::borrow::{Borrow, Cow};
 use std::sync::Arc;
 
 use keelwatch_model::{LogBatch, Record};
@@ -31,13 +32,14 @@ impl Publisher {
 
     /// Queues a record, waiting only while the buffer is full. Records of one cluster (signals) or one
     /// container (logs) arrive in the order they were queued, across broker outages too.
-    pub async fn publish(&self, record: Record) -> Result<(), Error> {
+    pub async fn publish(&self, record: impl Borrow<Record>) -> Result<(), Error> {
+        let record = record.borrow();
         let work =
             if matches!(record, Record::Logs(_)) { &self.log_spans } else { &self.signal_spans }.send();
         let traceparent = work.traceparent();
         match record {
             Record::Signal(signal) => {
-                let record = Outgoing::signal(&signal, self.signals.limit());
+                let record = Outgoing::signal(signal, self.signals.limit());
                 self.signals.send(&record.traced(&traceparent)).await?;
             }
             Record::Logs(batch) => {
@@ -51,17 +53,16 @@ impl Publisher {
     }
 
     /// Halves a batch until each part fits in a record.
-    fn split(&self, batch: LogBatch) -> Vec<Outgoing> {
-        let (mut stack, mut parts, limit) = (vec![batch], Vec::new(), self.logs.limit());
+    fn split(&self, batch: &LogBatch) -> Vec<Outgoing> {
+        let (mut stack, mut parts, limit) = (vec![Cow::Borrowed(batch)], Vec::new(), self.logs.limit());
         while let Some(mut batch) = stack.pop() {
-            let key = batch.origin.key();
-            let can_halve = batch.lines.len() > 1;
+            let (key, count) = (batch.origin.key(), batch.lines.len());
             let record =
-                if can_halve { Outgoing::new(key, &batch) } else { Outgoing::within(key, &batch, limit) };
-            if can_halve && record.size() > limit {
-                let lines = batch.lines.split_off(batch.lines.len() / 2);
-                stack.push(LogBatch { cluster: batch.cluster.clone(), origin: batch.origin.clone(), lines });
-                stack.push(batch);
+                if count > 1 { Outgoing::new(key, &*batch) } else { Outgoing::within(key, &*batch, limit) };
+            if count > 1 && record.size() > limit {
+                let lines = batch.to_mut().lines.split_off(count / 2);
+                let (cluster, origin) = (batch.cluster.clone(), batch.origin.clone());
+                stack.extend([Cow::Owned(LogBatch { cluster, origin, lines }), batch]);
             } else {
                 parts.push(record);
             }

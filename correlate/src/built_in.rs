@@ -1,11 +1,13 @@
 //! The rule files that are part of the program. Half of their text is cases, which are read only on demand.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
-use keelwatch_settings::{Located, SettingsError};
+use keelwatch_settings::{Located, Pattern, SettingsError};
 
 use crate::cases::Case;
-use crate::catalogue::read;
+use crate::catalogue::{parse, read};
 use crate::rule::Rule;
 
 macro_rules! files {
@@ -39,13 +41,44 @@ pub(crate) const FILES: &[(&str, &str)] = files![
 /// The blocks that only cases use: a rule's own, and the steps that a file's cases share.
 const CASE_KEYS: [&str; 2] = ["    cases:", "  steps:"];
 
-/// Without their cases.
+/// Without their cases, and unchecked: the tests check them. Reading them is still most of a short command's time.
 pub(crate) fn rules() -> Result<Vec<Rule>, SettingsError> {
-    let mut rules = Vec::new();
-    for (name, text) in FILES {
-        rules.extend(read(name, &without_cases(text), true)?);
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        places.map_while(|place| Some((place, rules_in(*FILES.get(place)?)))).collect::<Vec<_>>()
+    };
+    let mut files = thread::scope(|scope| {
+        // If there is no thread to be had, this one reads them all.
+        let helper = thread::Builder::new().spawn_scoped(scope, share).ok();
+        let mut files = share();
+        files.extend(helper.into_iter().flat_map(|it| it.join().expect("reading rules does not panic")));
+        files
+    });
+    files.sort_by_key(|(place, _)| *place);
+    let files: Vec<_> = files.into_iter().map(|(_, rules)| rules).collect::<Result<_, _>>()?;
+    Ok(files.into_iter().flatten().collect())
+}
+
+fn rules_in((name, text): (&str, &str)) -> Result<Vec<Rule>, SettingsError> {
+    let mut rules = Pattern::trusting(|| parse(name, &without_cases(text), true))?;
+    for line in sourced_lines(text) {
+        if let Some(rule) = rules.iter_mut().rfind(|rule| rule.name.line < line) {
+            rule.provenance.sourced = true;
+        }
     }
     Ok(rules)
+}
+
+/// The numbers of the lines that say where the wording of a case that fires was seen.
+fn sourced_lines(text: &str) -> impl Iterator<Item = u64> {
+    let mut fires = false;
+    (1..).zip(text.lines()).filter_map(move |(number, line)| {
+        if let Some(case) = line.strip_prefix("      - ") {
+            fires = case.starts_with("fires:");
+        }
+        (fires && line.starts_with("        seen:")).then_some(number)
+    })
 }
 
 pub(crate) fn cases(rule: &Rule) -> &'static [Located<Case>] {
@@ -88,6 +121,8 @@ mod tests {
         let light = rules().unwrap();
         assert_eq!(light.len(), whole.len());
         for (light, mut whole) in light.into_iter().zip(whole) {
+            whole.provenance.sourced =
+                whole.cases.iter().any(|case| case.fires.is_some() && case.seen.is_some());
             assert_eq!(format!("{:?}", light.cases()), format!("{:?}", std::mem::take(&mut whole.cases)));
             assert_eq!(format!("{light:?}"), format!("{whole:?}"));
         }

@@ -210,11 +210,16 @@ fn read_all(files: &[RuleFile]) -> Result<Vec<Rule>, SettingsError> {
 }
 
 pub(crate) fn read(file: &str, text: &str, built_in: bool) -> Result<Vec<Rule>, SettingsError> {
+    let rules = parse(file, text, built_in)?;
+    rules.iter().try_for_each(Rule::check)?;
+    Ok(rules)
+}
+
+pub(crate) fn parse(file: &str, text: &str, built_in: bool) -> Result<Vec<Rule>, SettingsError> {
     let document: Option<RuleDocument> = keelwatch_settings::parse(file, text)?;
     let mut rules = document.unwrap_or_default().rules;
     for rule in &mut rules {
-        rule.provenance = Provenance { file: file.to_owned(), built_in, disabled: false };
-        rule.check()?;
+        rule.provenance = Provenance { file: file.to_owned(), built_in, ..Provenance::default() };
     }
     Ok(rules)
 }

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use keelwatch_model::text::cut_middle;
 use keelwatch_model::{Evidence, Finding, LineRef, LogLine, LogOrigin};
@@ -18,7 +19,8 @@ pub(crate) struct Scanner {
 /// A reader takes only a line that matches one of its patterns here.
 struct Gates {
     patterns: Vec<(Reader, Pattern)>,
-    sieve: Sieve,
+    /// Made for the first line, since many runs see no journal or no log.
+    sieve: OnceLock<Sieve>,
 }
 
 impl Scanner {
@@ -44,7 +46,7 @@ impl Scanner {
         let object = LazyCell::new(|| origin.object());
         let (mut findings, mut candidates) = (Vec::new(), Vec::new());
         for line in lines {
-            gates.sieve.sift(line.text, &mut candidates);
+            gates.sieve().sift(line.text, &mut candidates);
             let mut last = None;
             for (reader, pattern) in candidates.iter().map(|&place| &gates.patterns[place]) {
                 let rule = &rules[reader.rule];
@@ -79,8 +81,11 @@ impl Gates {
             let patterns = if reader.step == Step::When && own.is_empty() { &rule.text } else { own };
             patterns.iter().map(move |pattern| (reader, pattern.clone()))
         });
-        let patterns: Vec<_> = necessary.collect();
-        Self { sieve: Sieve::new(patterns.iter().map(|(_, pattern)| pattern.literals())), patterns }
+        Self { patterns: necessary.collect(), sieve: OnceLock::new() }
+    }
+
+    fn sieve(&self) -> &Sieve {
+        self.sieve.get_or_init(|| Sieve::new(self.patterns.iter().map(|(_, pattern)| pattern.literals())))
     }
 }
 

@@ -17,7 +17,7 @@ pub struct OntoBus(pub Publisher);
 
 impl OntoBus {
     /// Ends once a crash can no longer lose the records.
-    pub async fn put(&self, records: Vec<Record>) -> Result<(), keelwatch_bus::Error> {
+    pub async fn put(&self, records: &[Record]) -> Result<(), keelwatch_bus::Error> {
         for record in records {
             self.0.publish(record).await?;
         }
@@ -30,8 +30,8 @@ struct Guarded(OntoBus, mpsc::Sender<keelwatch_bus::Error>);
 
 impl Intake for Guarded {
     fn accept(&self, records: Vec<Record>) -> BoxFuture<'_, Result<(), String>> {
-        Box::pin(async {
-            let outcome = self.0.put(records).await;
+        Box::pin(async move {
+            let outcome = self.0.put(&records).await;
             outcome
                 .inspect_err(|error| drop(self.1.try_send(error.clone())))
                 .map_err(|error| error.to_string())

@@ -127,7 +127,7 @@ impl Sink for Outlet {
 impl Outlet {
     async fn send(&mut self, records: &[Record]) -> Result<(), keelwatch_link::Error> {
         let failure = match &mut self.route {
-            Route::Kafka(bus) => match bus.put(records.to_vec()).await {
+            Route::Kafka(bus) => match bus.put(records).await {
                 Ok(()) => return Ok(()),
                 Err(error) => error.into(),
             },

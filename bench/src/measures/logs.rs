@@ -11,7 +11,7 @@ use crate::table::{Row, Target, rounded};
 use crate::{Bench, peers};
 
 /// The slow peers would take minutes for the whole load.
-const SLOW_SHARE: u32 = 20;
+const SLOW_SHARE: u32 = 200;
 const USER_RULES: usize = 1000;
 
 pub fn beside_ripgrep(bench: &Bench) -> Result<Vec<Row>> {

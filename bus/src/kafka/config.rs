@@ -71,6 +71,10 @@ impl Config {
             .set("compression.codec", codec)
             .set("allow.auto.create.topics", "false")
             .set_log_level(if debug { RDKafkaLogLevel::Debug } else { RDKafkaLogLevel::Info });
+        if settings.compression == Compression::Zstd {
+            // At the default level, compressing is nearly half of the node agent's time.
+            config.shared.set("compression.level", "1");
+        }
         if let Some(tls) = &settings.tls {
             config.add_tls(tls)?;
         }

@@ -148,6 +148,8 @@ pub(crate) struct Provenance {
     pub file: String,
     pub built_in: bool,
     pub disabled: bool,
+    /// It is built in, and a case that fires has real wording.
+    pub sourced: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -241,7 +243,7 @@ impl Rule {
 
     /// A built-in rule that no case backs with real wording. It is never critical.
     pub fn is_experimental(&self) -> bool {
-        self.is_built_in() && !self.cases().iter().any(|case| case.fires.is_some() && case.seen.is_some())
+        self.is_built_in() && !self.provenance.sourced
     }
 
     pub(crate) fn family(&self) -> &str {

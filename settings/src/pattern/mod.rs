@@ -5,6 +5,8 @@ mod sieve;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
+use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
@@ -18,43 +20,76 @@ pub use sieve::Sieve;
 /// A pattern that weighs less is far below the `regex` crate's size limit.
 const SURELY_SMALL: usize = 10_000;
 
+thread_local! {
+    static TRUSTING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A regular expression in the syntax of the `regex` crate.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Pattern(Arc<Checked>);
 
-#[derive(Debug)]
+#[derive(Default)]
 struct Checked {
     source: String,
-    names: Vec<String>,
-    literals: Literals,
+    outline: OnceLock<Outline>,
     /// For ASCII text, in which it finds the same. It costs a small part of the other's time and memory.
     ascii: OnceLock<Option<Regex>>,
     unicode: OnceLock<Regex>,
 }
 
+/// What is known of a pattern without compiling it.
+struct Outline {
+    names: Vec<String>,
+    literals: Literals,
+}
+
+impl Outline {
+    fn of(hir: &Hir) -> Self {
+        let mut names = Vec::new();
+        add_names(hir, &mut names);
+        Self { names, literals: Literals::of(hir) }
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pattern").field(&self.as_str()).finish()
+    }
+}
+
 impl Pattern {
+    /// The patterns that `read` reads are not looked at until they are used, and a bad one then panics. So it is
+    /// only for text that is part of the program.
+    pub fn trusting<T>(read: impl FnOnce() -> T) -> T {
+        let before = TRUSTING.replace(true);
+        let result = read();
+        TRUSTING.set(before);
+        result
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0.source
     }
 
     pub fn literals(&self) -> &Literals {
-        &self.0.literals
+        &self.outline().literals
     }
 
     /// The names of its groups.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.names.iter().map(String::as_str)
+        self.outline().names.iter().map(String::as_str)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
         let compiled =
             if text.is_ascii() { self.0.ascii.get().is_some() } else { self.0.unicode.get().is_some() };
-        (compiled || self.0.literals.allow(text)) && self.regex(text).is_match(text.as_bytes())
+        (compiled || self.literals().allow(text)) && self.regex(text).is_match(text.as_bytes())
     }
 
     /// The named groups that take part in the first match.
     pub fn groups<'t>(&self, text: &'t str) -> impl Iterator<Item = (&str, &'t str)> {
-        let found = if self.0.names.is_empty() { None } else { self.regex(text).captures(text.as_bytes()) };
+        let found =
+            if self.outline().names.is_empty() { None } else { self.regex(text).captures(text.as_bytes()) };
         self.names().filter_map(move |name| Some((name, text.get(found.as_ref()?.name(name)?.range())?)))
     }
 
@@ -62,6 +97,11 @@ impl Pattern {
     pub fn spans(&self, text: &str, group: &str) -> impl Iterator<Item = Range<usize>> {
         let matches = self.regex(text).captures_iter(text.as_bytes());
         matches.map(move |found| found.name(group).unwrap_or_else(|| found.get_match()).range())
+    }
+
+    fn outline(&self) -> &Outline {
+        let parse = || regex_syntax::parse(self.as_str()).expect("a trusted pattern is valid");
+        self.0.outline.get_or_init(|| Outline::of(&parse()))
     }
 
     fn regex(&self, text: &str) -> &Regex {
@@ -80,6 +120,10 @@ impl FromStr for Pattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let unchecked = Checked { source: text.to_owned(), ..Checked::default() };
+        if TRUSTING.get() {
+            return Ok(Self(Arc::new(unchecked)));
+        }
         let refusal = |error: &dyn ToString| {
             // The crate's message draws the pattern over several lines and ends with the reason.
             let error = error.to_string();
@@ -93,11 +137,7 @@ impl FromStr for Pattern {
         if weight(&hir) > SURELY_SMALL {
             regex::Regex::new(text).map_err(|error| refusal(&error))?;
         }
-        let mut names = Vec::new();
-        add_names(&hir, &mut names);
-        let (ascii, unicode) = Default::default();
-        let literals = Literals::of(&hir);
-        Ok(Self(Arc::new(Checked { source: text.to_owned(), names, literals, ascii, unicode })))
+        Ok(Self(Arc::new(Checked { outline: Outline::of(&hir).into(), ..unchecked })))
     }
 }
 
