@@ -25,6 +25,8 @@ const DEFAULTS: &[(&str, &str)] = &[
     // librdkafka's own buffers are 1 GiB to write and 64 MiB to read, for each client.
     ("queue.buffering.max.kbytes", "32768"),
     ("queued.max.messages.kbytes", "8192"),
+    // An answer is unpacked whole, and stored objects can be 50 times their compressed size.
+    ("max.partition.fetch.bytes", "131072"),
     // With that smaller buffer, the default pause of a second when it fills would cap the rate.
     ("fetch.queue.backoff.ms", "20"),
 ];
