@@ -23,6 +23,10 @@ use anyhow::Context;
 use commands::Cli;
 use failure::Failure;
 
+/// With the system's allocator, a large cluster takes a quarter more memory and time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::from_arguments();
     logging::start();

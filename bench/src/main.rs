@@ -21,6 +21,10 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::measures::MEASURES;
 
+/// The program's own, for the stages that run in this one.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measure keelwatch on generated loads
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]

@@ -35,7 +35,8 @@ pub(crate) fn own_key<'a>(table: &str, stored: &'a str) -> Option<&'a str> {
 pub(crate) struct Table<K, V> {
     name: &'static str,
     limit: usize,
-    entries: BTreeMap<K, V>,
+    /// Boxed, since a tree's nodes are about half empty.
+    entries: BTreeMap<K, Box<V>>,
     /// For each changed key, whether the store holds an older value.
     changed: BTreeMap<K, bool>,
     limit_hits: u64,
@@ -47,19 +48,19 @@ impl<K: Ord + Clone, V> Table<K, V> {
     }
 
     pub fn get(&self, key: &K) -> Option<&V> {
-        self.entries.get(key)
+        self.entries.get(key).map(Box::as_ref)
     }
 
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
-    pub fn iter(&self) -> btree_map::Iter<'_, K, V> {
-        self.entries.iter()
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&K, &V)> + Clone {
+        self.entries.iter().map(|(key, value)| (key, &**value))
     }
 
-    pub fn range(&self, keys: RangeFrom<K>) -> btree_map::Range<'_, K, V> {
-        self.entries.range(keys)
+    pub fn range(&self, keys: RangeFrom<K>) -> impl Iterator<Item = (&K, &V)> {
+        self.entries.range(keys).map(|(key, value)| (key, &**value))
     }
 
     /// Stores `value`, unless the key is new and the table is full.
@@ -69,10 +70,10 @@ impl<K: Ord + Clone, V> Table<K, V> {
     {
         let is_full = self.entries.len() >= self.limit;
         match self.entries.entry(key) {
-            btree_map::Entry::Occupied(old) if *old.get() == value => {}
+            btree_map::Entry::Occupied(old) if **old.get() == value => {}
             btree_map::Entry::Occupied(mut old) => {
                 self.changed.entry(old.key().clone()).or_insert(true);
-                old.insert(value);
+                **old.get_mut() = value;
             }
             btree_map::Entry::Vacant(_) if is_full => {
                 self.limit_hits += 1;
@@ -80,7 +81,7 @@ impl<K: Ord + Clone, V> Table<K, V> {
             }
             btree_map::Entry::Vacant(room) => {
                 self.changed.entry(room.key().clone()).or_insert(false);
-                room.insert(value);
+                room.insert(Box::new(value));
             }
         }
         true
@@ -99,7 +100,7 @@ impl<K: Ord + Clone, V> Table<K, V> {
         if !*self.changed.entry(key.clone()).or_insert(true) {
             self.changed.remove(key);
         }
-        Some(value)
+        Some(*value)
     }
 
     pub fn remove_if(&mut self, mut doomed: impl FnMut(&K, &V) -> bool) {
@@ -119,7 +120,7 @@ impl<K: Ord + Clone, V> Table<K, V> {
 impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
     fn take_changes(&mut self, changes: &mut Vec<StateChange>) {
         for key in std::mem::take(&mut self.changed).into_keys() {
-            let value = self.entries.get(&key).map(wire::encode);
+            let value = self.entries.get(&key).map(|value| wire::encode(&**value));
             changes.push(StateChange { key: stored_key(self.name, &key), value });
         }
     }
@@ -131,7 +132,7 @@ impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
         let value = wire::decode(value)?;
         let key =
             serde_json::from_str(key).map_err(|reason| DecodeError::Malformed { name: V::NAME, reason })?;
-        self.entries.insert(key, value);
+        self.entries.insert(key, Box::new(value));
         Ok(true)
     }
 

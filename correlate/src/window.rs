@@ -30,7 +30,7 @@ pub(crate) struct Window {
     pub cleared: Option<Timestamp>,
     /// The record to show: the latest `when`, or `then` where the rule has one.
     pub latest: Option<Observation>,
-    sequel: Option<Observation>,
+    sequel: Option<Box<Observation>>,
     /// The last completion that was reported.
     reported: Option<Timestamp>,
 }
@@ -57,18 +57,18 @@ impl Window {
     /// Returns false if the window was full and had to forget something.
     pub fn add(&mut self, rule: &Rule, seen: Observation) -> bool {
         let at = seen.evidence.at;
-        let is_later = |kept: &Option<Observation>| kept.as_ref().is_none_or(|kept| kept.evidence.at <= at);
+        let is_later = |kept: Option<&Observation>| kept.is_none_or(|kept| kept.evidence.at <= at);
         match seen.step {
             Step::When => {
                 self.count(rule, &seen);
-                if is_later(&self.latest) {
+                if is_later(self.latest.as_ref()) {
                     self.latest = Some(seen);
                 }
             }
             Step::Then => {
                 self.sequels.insert(at);
-                if is_later(&self.sequel) {
-                    self.sequel = Some(seen);
+                if is_later(self.sequel.as_deref()) {
+                    self.sequel = Some(Box::new(seen));
                 }
             }
             Step::Without | Step::Clear => {

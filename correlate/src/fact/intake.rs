@@ -41,6 +41,10 @@ impl Facts {
     pub fn observe(&mut self, scene: Scene<'_>, mut seen: Observation) {
         let Some((_, rule)) = scene.catalogue.find(&seen.rule) else { return };
         self.remember(rule, &seen);
+        seen.evidence.object = scene.graph.shared(&seen.evidence.object);
+        if seen.object == seen.evidence.object {
+            seen.object = seen.evidence.object.clone();
+        }
         if let Some(about) = &rule.about {
             let fields = self.fields(scene, rule, &seen);
             match (fields.target(about), &about.value) {
@@ -72,7 +76,7 @@ impl Facts {
 
     pub fn observe_failed_run(&mut self, scene: Scene<'_>, failed: &FailedRun) {
         let Some(words) = LastWords::read(failed, scene.now) else { return };
-        let (pod, container) = (failed.run.pod_ref(), &failed.run.container);
+        let (pod, container) = (scene.graph.shared(&failed.run.pod_ref()), &failed.run.container);
         let key = (pod.clone(), container.clone());
         if self.last_words.get(&key).is_some_and(|known| *known == words || words.is_behind(known)) {
             return;

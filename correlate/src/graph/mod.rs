@@ -132,6 +132,11 @@ impl Graph {
         self.tagged(Tag::Named(name)).map(|place| self.at(place))
     }
 
+    /// An equal reference that shares the graph's memory, and so compares with it at once.
+    pub fn shared(&self, id: &ObjectRef) -> ObjectRef {
+        self.brief(id).map_or(id, |brief| &brief.id).clone()
+    }
+
     pub fn with_uid(&self, uid: &str) -> Option<&ObjectRef> {
         self.members(Tag::Uid(uid)).map(|place| self.id(place)).min()
     }

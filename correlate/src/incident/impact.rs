@@ -61,11 +61,11 @@ pub(super) fn severity(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
     // A fact that says little must not raise what the real cause's rule has set, unless it stands by itself.
     let roots = story.trees.iter().map(|tree| tree.root);
     let deciding = roots.filter(|&root| root == story.cause.root || blame.suspects[root].due);
-    let rules: Vec<&Rule> = deciding.map(|root| blame.suspects[root].rule).collect();
+    let rules: BTreeMap<_, _> = deciding.map(|root| &blame.suspects[root]).map(|it| (it.rule_id, it.rule)).collect();
     let judge = |impact: Severity| {
         let ceiling =
             |rule: &Rule| if rule.is_experimental() { Severity::Warning } else { Severity::Critical };
-        rules.iter().map(|rule| rule.severity.apply(impact).min(ceiling(rule))).max().unwrap_or(impact)
+        rules.values().map(|rule| rule.severity.apply(impact).min(ceiling(rule))).max().unwrap_or(impact)
     };
     // A pod that is ready for moments between crashes serves nobody.
     let suspects = story.members().map(|at| &blame.suspects[at]);

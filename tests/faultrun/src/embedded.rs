@@ -68,7 +68,7 @@ impl<'a> Embedded<'a> {
 
     async fn suffer(&self, mishap: Mishap, dice: &mut Dice) -> anyhow::Result<()> {
         let (installation, process) = (self.installation, &mut *self.process.lock().await);
-        let (began, what) = (Instant::now(), format!("{mishap:?} {}", process.name));
+        let (mut began, what) = (Instant::now(), format!("{mishap:?} {}", process.name));
         self.down_since.set(Some(began));
         if let Mishap::Stop = mishap {
             process.signal("STOP").await?;
@@ -83,6 +83,9 @@ impl<'a> Embedded<'a> {
             if let Mishap::KillTwice = mishap {
                 *process = installation.start("run")?;
                 sleep(dice.seconds(&(0.0..1.5))).await;
+                // It may be at work by now, so each kill is a fault of its own.
+                installation.suffered(Target::Whole, Blow::Kill, began, None, &what);
+                began = Instant::now();
                 process.kill().await?;
             }
             let before = self.journal().await?.signals.len();

@@ -65,7 +65,7 @@ pub(super) fn webhook(requests: &[WebhookRequest], feed: &[&Incident]) -> Lane {
 /// Beside the posts, each incident's own message must end up saying that it is over.
 pub(super) fn slack(accepted: &[SlackCall], owed: &[News], ids: &BTreeSet<&str>) -> Lane {
     let (mut posts, mut repeats, mut edits) = (Vec::new(), Vec::new(), Vec::<(&SlackCall, Instant)>::new());
-    // What each incident's message shows. A repeated first message takes the place of the earlier one.
+    // What each incident's message shows. A repeat, alone or in a digest, takes the place of the earlier one.
     let mut shown: BTreeMap<String, (&str, String)> = BTreeMap::new();
     for raw in accepted {
         let Some(call) = read(&raw.text(), raw.arrived, ids) else { continue };
@@ -77,6 +77,9 @@ pub(super) fn slack(accepted: &[SlackCall], owed: &[News], ids: &BTreeSet<&str>)
             if let Some((_, first_told)) = edits.iter().find(|(earlier, _)| earlier.body == raw.body) {
                 repeats.push(Repeat { news: news.clone(), first_told: *first_told, arrived: raw.arrived });
             }
+        }
+        for news in call.news.iter().filter(|news| call.is_digest && news.says == FIRST) {
+            shown.remove(&news.incident);
         }
         match raw.method {
             SlackMethod::Update => edits.push((raw, raw.arrived)),
