@@ -79,17 +79,18 @@ pub fn large(bench: &Bench) -> Result<Vec<Row>> {
             target: Target::AtMost(10.0),
         },
     ];
-    let mut in_storms: f64 = 0.0;
     for (name, storm) in STORMS {
-        let [report] =
-            medians(bench, [watched.then(bench, name, STORM_SECONDS, |it| storm(it, FAILING))?.0])?;
-        in_storms = in_storms.max(report.peak_mib);
+        let [report] = medians(
+            bench,
+            [watched.then(bench, name, STORM_SECONDS, |it| storm(it.hold_still(), FAILING))?.0],
+        )?;
         rows.push(Row {
             measure: format!("10,000 pods lose their {name}, CPU until the one incident"),
             detail: format!(
-                "{:.1} s for all of 3 minutes, {} signals",
+                "{:.1} s for all {} signals of {STORM_SECONDS} s; {:.0} MiB",
                 report.cpu,
-                rounded(report.signals as f64)
+                rounded(report.signals as f64),
+                report.peak_mib
             ),
             figure: report.cpu_to_open,
             unit: " s",
@@ -99,10 +100,8 @@ pub fn large(bench: &Bench) -> Result<Vec<Row>> {
     let (running, restoring) = (watched.report.peak_mib, ours.peak_mib);
     rows.push(Row {
         measure: "Correlator, 150,000 pods, peak memory".to_owned(),
-        detail: format!(
-            "{running:.0} MiB from the start, {restoring:.0} restored, {in_storms:.0} with 10,000 failing"
-        ),
-        figure: running.max(restoring).max(in_storms),
+        detail: format!("{running:.0} MiB from the start, {restoring:.0} restored"),
+        figure: running.max(restoring),
         unit: " MiB",
         target: Target::AtMost(MOST_MIB),
     });

@@ -51,7 +51,7 @@ pub fn on_the_lab_cluster(bench: &Bench) -> Result<Vec<Row>> {
         Job::new(&command, Box::new(check))
     };
     let [short, long] = medians(1, SECONDS.map(job))?;
-    let (cpu, wall) = (long.cpu - short.cpu, long.wall - short.wall);
+    let (cpu, wall) = ((long.cpu - short.cpu).max(0.0), long.wall - short.wall);
     Ok(vec![
         Row {
             measure: "`run`, idle on the lab cluster: memory".to_owned(),

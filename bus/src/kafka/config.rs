@@ -174,6 +174,12 @@ impl Config {
     pub fn transactional(&self, id: &str) -> ClientConfig {
         let mut config = self.ordered();
         config.set("transactional.id", id);
+        // A transaction that follows another is refused for a moment. With the defaults, a commit takes 70 ms.
+        for (name, value) in [("retry.backoff.ms", "5"), ("linger.ms", "1")] {
+            if config.get(name).is_none() {
+                config.set(name, value);
+            }
+        }
         config
     }
 

@@ -61,7 +61,8 @@ pub(super) fn severity(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
     // A fact that says little must not raise what the real cause's rule has set, unless it stands by itself.
     let roots = story.trees.iter().map(|tree| tree.root);
     let deciding = roots.filter(|&root| root == story.cause.root || blame.suspects[root].due);
-    let rules: BTreeMap<_, _> = deciding.map(|root| &blame.suspects[root]).map(|it| (it.rule_id, it.rule)).collect();
+    let rules: BTreeMap<_, _> =
+        deciding.map(|root| &blame.suspects[root]).map(|it| (it.rule_id, it.rule)).collect();
     let judge = |impact: Severity| {
         let ceiling =
             |rule: &Rule| if rule.is_experimental() { Severity::Warning } else { Severity::Critical };

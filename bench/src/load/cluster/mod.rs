@@ -90,6 +90,12 @@ impl Cluster {
         Ok(())
     }
 
+    /// No further rollout begins, and no harmless error is logged.
+    pub fn hold_still(&mut self) -> &mut Self {
+        self.churn = (0.0, 0.0);
+        self
+    }
+
     fn add_teams(&mut self, pods: usize) {
         let mut count: usize = self.apps.iter().map(|app| app.pods.len()).sum();
         while count < pods {

@@ -12,8 +12,8 @@ const IMAGE: &str = "planted-image";
 const SELECTOR: &str = "planted-selector";
 const LATE: &str = "planted-late";
 const CROWD: &str = "planted-crowd";
-/// How long a storm's pods go on failing.
-pub const STORM_SECONDS: u64 = 180;
+/// How long a storm's pods go on failing, which is past the longest settle time.
+pub const STORM_SECONDS: u64 = 210;
 /// They all begin to within this time.
 const AT_ONCE: u64 = 5 * SECOND;
 /// A lasting fault is repeated at the kubelet's longest back-off.
