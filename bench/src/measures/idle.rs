@@ -2,17 +2,19 @@
 
 use std::ffi::OsStr;
 use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use crate::Bench;
-use crate::job::{Job, medians};
+use crate::process::Process;
 use crate::table::{Row, Target};
 
 const LAB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/lab/cluster");
 const PODS: u8 = 10;
-/// The difference between runs of these lengths leaves out the start and the end.
-const SECONDS: [u8; 2] = [10, 70];
+const SETTLING: Duration = Duration::from_secs(10);
+const TIMED: Duration = Duration::from_secs(60);
 
 /// The setting that names the cluster's folder.
 struct Lab(String);
@@ -40,23 +42,20 @@ pub fn on_the_lab_cluster(bench: &Bench) -> Result<Vec<Row>> {
         "exec kubectl create deployment idle --image lab.local/busybox:1 --replicas {PODS} -- sleep inf"
     ))?;
     lab.call("exec kubectl rollout status deployment/idle --timeout 3m")?;
-    let job = |seconds: u8| {
-        let script = format!(r#"exec timeout --preserve-status {seconds} "$0" run 2>&1"#);
-        let command: [&dyn AsRef<OsStr>; 8] =
-            [&"env", &lab.0, &LAB, &"exec", &"sh", &"-c", &script, &bench.options.keelwatch];
-        let check = |log: &str| {
-            ensure!(log.contains("connected to the Kubernetes API") && !log.contains("ERROR"), "{log}");
-            Ok(())
-        };
-        Job::new(&command, Box::new(check))
-    };
-    let [short, long] = medians(1, SECONDS.map(job))?;
-    let (cpu, wall) = ((long.cpu - short.cpu).max(0.0), long.wall - short.wall);
+    let command: [&dyn AsRef<OsStr>; 6] = [&"env", &lab.0, &LAB, &"exec", &bench.options.keelwatch, &"run"];
+    let run = Process::start(&command, &bench.folder.join("idle.log"))?;
+    run.until("the API server", || Ok(run.log()?.contains("connected to the Kubernetes API")))?;
+    sleep(SETTLING);
+    let before = run.cpu()?;
+    sleep(TIMED);
+    let (cpu, wall, log) = (run.cpu()? - before, TIMED.as_secs_f64(), run.log()?);
+    ensure!(!log.contains("ERROR"), "{log}");
+    let peak_mib = run.stop()?.peak_mib;
     Ok(vec![
         Row {
             measure: "`run`, idle on the lab cluster: memory".to_owned(),
             detail: format!("peak of one run, following {PODS} pods"),
-            figure: long.peak_mib,
+            figure: peak_mib,
             unit: " MiB",
             target: Target::AtMost(40.0),
         },
