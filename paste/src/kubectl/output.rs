@@ -62,9 +62,3 @@ pub struct Sighting {
     pub first: usize,
     pub last: usize,
 }
-
-impl Sighting {
-    pub fn is_partial(&self) -> bool {
-        self.json[PARTIAL] == true
-    }
-}
