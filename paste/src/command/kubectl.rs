@@ -3,7 +3,7 @@
 use keelwatch_model::kind;
 
 use super::Command;
-use crate::kubectl::{Hint, Verb, kind_named};
+use crate::kubectl::{Hint, Verb, is_name, kind_named};
 use crate::logs::{Pods, Writer};
 
 const CLIENTS: [&str; 5] = ["kubectl", "oc", "k", "kc", "kubecolor"];
@@ -183,11 +183,4 @@ impl<'a> Arguments<'a> {
             previous: self.value(&["p", "previous", "pf", "fp"]) == Some("true"),
         }
     }
-}
-
-pub(super) fn is_name(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && word
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-.".contains(&byte))
 }

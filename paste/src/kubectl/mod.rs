@@ -15,6 +15,7 @@ mod values;
 
 pub use kinds::kind_named;
 pub use output::{Hint, Output, PARTIAL, Sighting, Verb};
+pub(crate) use text::is_name;
 pub(crate) use time::age_in;
 pub use time::resolve_ages;
 

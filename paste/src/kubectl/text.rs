@@ -120,7 +120,7 @@ pub(super) fn key(line: &str) -> Option<&str> {
 }
 
 /// Whether Kubernetes would accept it as an object's name.
-pub(super) fn is_name(word: &str) -> bool {
+pub(crate) fn is_name(word: &str) -> bool {
     let plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     word.bytes().next().is_some_and(plain)
         && word.bytes().all(|byte| plain(byte) || matches!(byte, b'-' | b'.'))

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use keelwatch_model::kind::ENDPOINT_SLICE;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::text::{Words, number, shown};
+use crate::json::at;
 
 /// A JSON object without the fields that are null. Unlike `json!`, it moves its values in.
 macro_rules! object {
@@ -30,17 +31,9 @@ pub(super) fn list<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value 
 /// Sets a field, making the objects that lead to it. Null sets nothing.
 pub(super) fn set(json: &mut Value, path: &[&str], value: impl Into<Value>) {
     let value = value.into();
-    if value.is_null() {
-        return;
+    if !value.is_null() {
+        *at(json, path) = value;
     }
-    let mut place = json;
-    for key in path {
-        if !place.is_object() {
-            *place = Value::Object(Map::new());
-        }
-        place = &mut place[*key];
-    }
-    *place = value;
 }
 
 pub(super) fn commas(text: &str) -> impl Iterator<Item = &str> {

@@ -13,6 +13,7 @@ use super::kinds::{ENDPOINTS, is_cluster_scoped, is_read};
 use super::listing::{asked_for, listing, proven};
 use super::values::{Backends, list, object, set};
 use super::{Hint, Output, PARTIAL, Sighting, Verb};
+use crate::json::items;
 
 /// No object is nested deeper.
 const DEEPEST: usize = 48;
@@ -142,15 +143,13 @@ fn kind_by_shape(json: &Value) -> Option<&'static str> {
 }
 
 fn as_slice(endpoints: &Value) -> Value {
-    fn items(json: &Value) -> impl Iterator<Item = &Value> {
-        json.as_array().into_iter().flatten()
-    }
     let mut backends = Backends::default();
     for subset in items(&endpoints["subsets"]) {
         for (key, ready) in [("addresses", true), ("notReadyAddresses", false)] {
-            items(&subset[key]).filter_map(|it| it["ip"].as_str()).for_each(|ip| backends.add(ip, ready));
+            let addresses = items(&subset[key]).iter().filter_map(|it| it["ip"].as_str());
+            addresses.for_each(|ip| backends.add(ip, ready));
         }
-        let ports = items(&subset["ports"]).filter_map(|it| u32::try_from(it["port"].as_u64()?).ok());
+        let ports = items(&subset["ports"]).iter().filter_map(|it| u32::try_from(it["port"].as_u64()?).ok());
         ports.for_each(|port| backends.add_port(port));
     }
     backends.slice(endpoints["metadata"]["name"].as_str(), endpoints["metadata"]["namespace"].as_str())
