@@ -28,6 +28,14 @@ pub mod kind {
     pub const STORAGE_CLASS: &str = "StorageClass";
     pub const VALIDATING_WEBHOOKS: &str = "ValidatingWebhookConfiguration";
     pub const VOLUME: &str = "PersistentVolume";
+
+    pub fn is_cluster_scoped(kind: &str) -> bool {
+        matches!(kind, NODE | NAMESPACE | VOLUME | STORAGE_CLASS | MUTATING_WEBHOOKS | VALIDATING_WEBHOOKS)
+    }
+
+    pub fn is_workload(kind: &str) -> bool {
+        matches!(kind, DEPLOYMENT | REPLICA_SET | STATEFUL_SET | DAEMON_SET | JOB | CRON_JOB)
+    }
 }
 
 /// An object by kind and name. It has no UID, so it stays the same when the object is recreated.

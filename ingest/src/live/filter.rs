@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::entry::{Entry, Verb};
 use crate::project::json::Lenient;
-use crate::project::{identity, is_workload, pod_template, subject};
+use crate::project::{identity, pod_template, subject};
 use crate::{LabelFilter, NamespaceFilter, Settings};
 
 /// Events go on arriving after their object is gone.
@@ -23,7 +23,7 @@ const MOST_HELD: usize = 2000;
 
 /// Whether the label filter applies to a kind.
 pub(super) fn is_labelled(kind: &str) -> bool {
-    kind == kind::POD || is_workload(kind)
+    kind == kind::POD || kind::is_workload(kind)
 }
 
 struct Verdict {

@@ -4,7 +4,6 @@ use keelwatch_model::{Listing, kind};
 
 use super::filter::is_labelled;
 use crate::Settings;
-use crate::project::is_cluster_scoped;
 
 /// Kind, API version and resource.
 pub(super) type Kind = (&'static str, &'static str, &'static str);
@@ -55,7 +54,7 @@ impl Target {
             resource,
             field_selector: None,
         };
-        let Some(names) = settings.namespaces.literal().filter(|_| !is_cluster_scoped(kind)) else {
+        let Some(names) = settings.namespaces.literal().filter(|_| !kind::is_cluster_scoped(kind)) else {
             return vec![target(None)];
         };
         let mut targets: Vec<_> = names.iter().map(|name| target(Some(name))).collect();

@@ -4,7 +4,7 @@ use keelwatch_model::{Event, ObjectRef, Timestamp};
 use serde_json::Value;
 
 use super::json::Lenient;
-use super::{is_workload, reference};
+use super::reference;
 use crate::Redactor;
 
 const COMBINED: &str = "(combined from similar events): ";
@@ -42,7 +42,7 @@ pub(super) fn event(json: &Value, id: ObjectRef, observed: Timestamp, redactor: 
 }
 
 pub(super) fn subject(json: &Value, filed_in: &str) -> ObjectRef {
-    use keelwatch_model::kind::{CLAIM, POD, SERVICE};
+    use keelwatch_model::kind::{CLAIM, POD, SERVICE, is_workload};
     let about = either(json, "involvedObject", "regarding");
     let kind = about["kind"].text();
     let namespaced = matches!(kind.as_str(), POD | CLAIM | SERVICE) || is_workload(&kind);

@@ -56,21 +56,11 @@ pub(crate) fn identity(json: &Value) -> Option<ObjectRef> {
 
 /// Owners and some event writers give a namespace to objects that have none.
 fn reference(kind: String, namespace: String, name: String) -> ObjectRef {
-    if is_cluster_scoped(&kind) {
+    if kind::is_cluster_scoped(&kind) {
         ObjectRef::cluster_scoped(kind, name)
     } else {
         ObjectRef::new(kind, namespace, name)
     }
-}
-
-pub(crate) fn is_cluster_scoped(kind: &str) -> bool {
-    use kind::{MUTATING_WEBHOOKS, NAMESPACE, NODE, STORAGE_CLASS, VALIDATING_WEBHOOKS, VOLUME};
-    matches!(kind, NODE | NAMESPACE | VOLUME | STORAGE_CLASS | MUTATING_WEBHOOKS | VALIDATING_WEBHOOKS)
-}
-
-pub(crate) fn is_workload(kind: &str) -> bool {
-    use kind::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET};
-    matches!(kind, DEPLOYMENT | REPLICA_SET | STATEFUL_SET | DAEMON_SET | JOB | CRON_JOB)
 }
 
 /// The object that an Event is about.
@@ -91,7 +81,7 @@ fn detail(json: &Value, id: &ObjectRef, redactor: &Redactor) -> Option<Detail> {
         kind::SERVICE => Detail::Service(detail::service(json)),
         kind::ENDPOINT_SLICE => Detail::EndpointSlice(detail::endpoint_slice(json)),
         kind::MUTATING_WEBHOOKS | kind::VALIDATING_WEBHOOKS => Detail::Webhooks(detail::webhooks(json)),
-        kind if is_workload(kind) => Detail::Workload(detail::workload(json, kind)),
+        kind if kind::is_workload(kind) => Detail::Workload(detail::workload(json, kind)),
         _ => return None,
     })
 }

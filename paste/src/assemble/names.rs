@@ -9,16 +9,6 @@ use crate::document::{Document, Showing};
 use crate::logs::{Pods, Writer};
 use crate::{hidden, json};
 
-const CLUSTER_SCOPED: [&str; 7] = [
-    "Command",
-    kind::NODE,
-    kind::NAMESPACE,
-    kind::VOLUME,
-    kind::STORAGE_CLASS,
-    kind::MUTATING_WEBHOOKS,
-    kind::VALIDATING_WEBHOOKS,
-];
-
 #[derive(Default)]
 pub(super) struct Names {
     /// The namespaces in which each kind and name was seen.
@@ -107,8 +97,8 @@ impl Names {
     /// Gives a namespace to an object, or to an Event's subject, that has a name and needs one.
     pub fn place(&self, json: &mut Value) {
         let subject = json::subject(json);
-        if subject.namespace.is_empty() && !subject.is_unnamed() && !CLUSTER_SCOPED.contains(&&*subject.kind)
-        {
+        let cluster_scoped = subject.kind == "Command" || kind::is_cluster_scoped(&subject.kind);
+        if subject.namespace.is_empty() && !subject.is_unnamed() && !cluster_scoped {
             let namespace = self.namespace_of(&subject.kind, &subject.name);
             json::set_subject(json, &ObjectRef::new(&subject.kind, namespace, &subject.name));
         }

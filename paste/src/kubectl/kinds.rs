@@ -62,7 +62,3 @@ pub(super) fn any_kind(word: &str) -> String {
 pub(super) fn is_read(kind: &str) -> bool {
     KINDS.iter().take_while(|(known, _)| *known != FIRST_SKIPPED).any(|(known, _)| *known == kind)
 }
-
-pub(super) fn is_cluster_scoped(kind: &str) -> bool {
-    [NODE, NAMESPACE, VOLUME, STORAGE_CLASS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS].contains(&kind)
-}

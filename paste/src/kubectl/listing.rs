@@ -3,9 +3,10 @@
 use keelwatch_model::Listing;
 use keelwatch_model::kind::{
     CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, EVENT, JOB, POD, REPLICA_SET, SERVICE, STATEFUL_SET,
+    is_cluster_scoped,
 };
 
-use super::kinds::{ENDPOINTS, is_cluster_scoped, is_read};
+use super::kinds::{ENDPOINTS, is_read};
 use super::{Hint, Output, Verb};
 
 /// What `get all` lists.

@@ -37,9 +37,8 @@ pub fn begins(lines: &[&str], hint: &Hint) -> bool {
         || continued && keys().nth(1).is_some() && (telling(first) || keys().take(4).any(telling))
 }
 
-pub fn is_workload(kind: &str) -> bool {
-    let all = [DEPLOYMENT, REPLICA_SET, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];
-    all.contains(&kind) || matches!(kind, REPLICATION_CONTROLLER | DEPLOYMENT_CONFIG)
+pub fn runs_pods(kind: &str) -> bool {
+    is_workload(kind) || matches!(kind, REPLICATION_CONTROLLER | DEPLOYMENT_CONFIG)
 }
 
 /// The text wins over the command, which may have been for some other output.
@@ -54,7 +53,7 @@ pub fn kind_of<'a>(outline: &Outline<'a>, hint: &'a Hint) -> Option<&'a str> {
     match fields.0.iter().filter_map(|field| tells(field.key)).max_by_key(|(rank, _)| *rank) {
         Some((3.., kind)) => Some(kind),
         _ if fields.has(LIMITS) => Some(NAMESPACE),
-        _ if !outline.containers.is_empty() && !templated && !hinted.is_some_and(is_workload) => Some(POD),
+        _ if !outline.containers.is_empty() && !templated && !hinted.is_some_and(runs_pods) => Some(POD),
         _ if hinted.is_some() => hinted,
         _ if replicas.contains("available") => Some(DEPLOYMENT),
         _ if replicas.contains("total") => Some(STATEFUL_SET),

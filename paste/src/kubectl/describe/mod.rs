@@ -20,7 +20,7 @@ use fields::Fields;
 use outline::Outline;
 
 use super::events::{Row, Subject, fill};
-use super::kinds::{ENDPOINTS, is_cluster_scoped};
+use super::kinds::ENDPOINTS;
 use super::text::{Words, field, shown};
 use super::time::When;
 use super::values::{labels, list, object, object_of, set};
@@ -77,7 +77,7 @@ fn objects(outline: &Outline, subject: Subject) -> Vec<Value> {
             return vec![network::subsets(fields).slice(subject.name, subject.namespace)];
         }
         EVENT => return vec![event(fields, subject)],
-        _ if kind::is_workload(kind) => (workload::workload(kind, outline), pod::has_whole_spec(outline)),
+        _ if kind::runs_pods(kind) => (workload::workload(kind, outline), pod::has_whole_spec(outline)),
         _ => return Vec::new(),
     };
     let labelled = has(&["Labels"]) || matches!(kind, STORAGE_CLASS | QUOTA | DISRUPTION_BUDGET);

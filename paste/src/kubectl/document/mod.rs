@@ -6,10 +6,10 @@ mod yaml;
 use std::collections::BTreeSet;
 
 use keelwatch_model::Listing;
-use keelwatch_model::kind::{EVENT, NODE, POD};
+use keelwatch_model::kind::{EVENT, NODE, POD, is_cluster_scoped};
 use serde_json::Value;
 
-use super::kinds::{ENDPOINTS, is_cluster_scoped, is_read};
+use super::kinds::{ENDPOINTS, is_read};
 use super::listing::{asked_for, listing, proven};
 use super::values::{Backends, list, object, set};
 use super::{Hint, Output, PARTIAL, Sighting, Verb};

@@ -5,9 +5,7 @@ use serde_json::Value;
 
 use super::columns::Cells;
 use super::pod::pod;
-use crate::kubectl::kinds::{
-    DEPLOYMENT_CONFIG, ENDPOINTS, REPLICATION_CONTROLLER, is_cluster_scoped, is_read,
-};
+use crate::kubectl::kinds::{DEPLOYMENT_CONFIG, ENDPOINTS, REPLICATION_CONTROLLER, is_read};
 use crate::kubectl::text::{Words, number};
 use crate::kubectl::time::When;
 use crate::kubectl::values::{
