@@ -45,6 +45,11 @@ pub fn age(seconds: i64) -> String {
     }
 }
 
+/// Labels as kubectl takes them: `a=b,c=d`.
+pub fn selector<'a>(labels: impl Iterator<Item = (&'a String, &'a String)>) -> String {
+    labels.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",")
+}
+
 /// An error with its causes, each said once. That is where "connection refused" and the like are found.
 pub fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string);

@@ -1,7 +1,7 @@
 //! Why none of the volumes made by hand suits a claim.
 
 use keelwatch_model::object::{Claim, Volume};
-use keelwatch_model::{Object, kind};
+use keelwatch_model::{Object, kind, text};
 
 use super::{Verdict, claim_pending, quantity};
 use crate::graph::{Graph, selects};
@@ -55,9 +55,8 @@ fn misfits(wanted: &Object, claim: &Claim, offered: &Object, volume: &Volume) ->
         found.push(("access-mode", format!("offers {has}, and claim {name} asks for {needs}")));
     }
     if claim.volume.is_none() && !selects(&claim.selector, &offered.labels) {
-        let labels: Vec<String> =
-            claim.selector.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        found.push(("selector", format!("lacks the labels {} that claim {name} selects", labels.join(","))));
+        let labels = text::selector(claim.selector.iter());
+        found.push(("selector", format!("lacks the labels {labels} that claim {name} selects")));
     }
     match &volume.claim {
         Some(holder) if volume.phase == "Released" => {

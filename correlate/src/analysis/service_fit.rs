@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use keelwatch_model::object::{Call, Container, Port, PortRef, Service};
-use keelwatch_model::{Labels, Object, ObjectRef, kind};
+use keelwatch_model::{Labels, Object, ObjectRef, kind, text};
 
 use super::Verdict;
 use super::resemblance::resembles;
@@ -55,7 +55,7 @@ fn unmatched(graph: &Graph, object: &Object, service: &Service) -> Option<Verdic
             .find(|pod| nearly_selects(&service.selector, &pod.labels) && !has_another_service(pod))
     };
     let selects_nothing =
-        format!("{} selects {}, which no pod has", object.id, spell(service.selector.iter()));
+        format!("{} selects {}, which no pod has", object.id, text::selector(service.selector.iter()));
     let Some(meant) = namesake.or_else(near) else {
         let is_certain = unlabelled.is_empty() && graph.knows_all(kind::POD, &object.id.namespace);
         return is_certain.then(|| Verdict::new("no-pods", selects_nothing));
@@ -63,8 +63,9 @@ fn unmatched(graph: &Graph, object: &Object, service: &Service) -> Option<Verdic
     let relevant = meant.labels.iter().filter(|(key, value)| {
         service.selector.contains_key(*key) || service.selector.values().any(|wanted| wanted == *value)
     });
-    let labels =
-        Some(spell(relevant)).filter(|it| !it.is_empty()).unwrap_or_else(|| "none of those keys".into());
+    let labels = Some(text::selector(relevant))
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| "none of those keys".into());
     let workload = graph.top(&meant.id);
     let text = format!("{selects_nothing}; the pods of {workload} have {labels}");
     Some(Verdict::new("selector", text).with("meant", &workload))
@@ -78,10 +79,6 @@ fn nearly_selects(selector: &Labels, labels: &Labels) -> bool {
         Some(value) => resembles(value, wanted),
         None => labels.iter().any(|(other, value)| value == wanted && !selector.contains_key(other)),
     }
-}
-
-fn spell<'a>(pairs: impl Iterator<Item = (&'a String, &'a String)>) -> String {
-    pairs.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",")
 }
 
 struct Fit<'a> {
