@@ -1,18 +1,21 @@
 //! The notifier: incidents and commands in, messages out.
 
+mod alarm;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use keelwatch_bus::{Interrupted, Session, Sessions};
 use keelwatch_model::{Command, Incident};
-use keelwatch_notify::{BrokerAlarm, Buttons, Happening, Notifier, Settings, What};
+use keelwatch_notify::{Buttons, Happening, Notifier, Settings, What};
 use keelwatch_settings::SettingsError;
 use keelwatch_trace::{Delivery, Tracer};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
+
+pub use alarm::watch_brokers;
 
 use super::meters::{NotifierMeter, Role};
 use super::sessions::serve;
@@ -40,30 +43,6 @@ impl Notifiers {
         Buttons::new(&settings, file)?;
         Ok(Self { settings, file: file.to_owned() })
     }
-}
-
-/// Alerts directly about a long `outage` of the brokers. It needs no session, so it also works while the bus
-/// is being opened and on a replica that stands by.
-pub fn watch_brokers(
-    mut outage: watch::Receiver<Option<Instant>>,
-    mut notifiers: watch::Receiver<Arc<Notifiers>>,
-    cluster: &str,
-) -> Result<AbortOnDropHandle<()>, SettingsError> {
-    let current = notifiers.borrow_and_update().clone();
-    let mut alarm = BrokerAlarm::new(&current.settings, &current.file, cluster)?;
-    Ok(AbortOnDropHandle::new(tokio::spawn(async move {
-        loop {
-            tokio::select! {
-                () = alarm.watch(&mut outage) => {}
-                Ok(()) = notifiers.changed() => {
-                    let next = notifiers.borrow_and_update().clone();
-                    if let Err(error) = alarm.reload(&next.settings, &next.file) {
-                        tracing::error!("the alert about lost brokers keeps its old settings: {error}");
-                    }
-                }
-            }
-        }
-    })))
 }
 
 pub async fn run(
@@ -220,7 +199,7 @@ mod tests {
         let (reloads, settings) = watch::channel(notifiers(&slack, &listening));
         let stage = tokio::spawn(run(bus.notifier().unwrap(), settings, stop.clone()));
         let incident: Incident =
-            wire::decode(include_bytes!("../../notify/tests/samples/incident.json")).unwrap();
+            wire::decode(include_bytes!("../../../notify/tests/samples/incident.json")).unwrap();
         let mut correlator = bus.correlator().unwrap().next().await.unwrap();
         correlator.commit(Vec::new(), std::slice::from_ref(&incident)).await.unwrap();
 
