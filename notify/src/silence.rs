@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use keelwatch_model::wire::Wire;
 use keelwatch_model::{Incident, Matchers, Timestamp};
-use keelwatch_settings::Located;
 use serde::{Deserialize, Serialize};
 
 use crate::journal::{Journal, Stored};
 use crate::matching::namespaces;
 use crate::settings::Subscription;
-use crate::settings::policy::{globs, selector, topics};
+use crate::settings::matchers::{globs, selector, topics};
 
 pub const MOST_SILENCES: usize = 1000;
 
@@ -42,7 +41,7 @@ fn compile(matchers: &Matchers) -> Result<Subscription, String> {
         return Err("a silence needs a matcher; to silence everything, use the topic `*`".into());
     }
     Ok(Subscription {
-        topics: topics(&matchers.topics)?.into_iter().map(|value| Located { value, line: 0 }).collect(),
+        topics: topics(&matchers.topics)?,
         clusters: globs(&matchers.clusters)?,
         namespaces: globs(&matchers.namespaces)?,
         namespace_labels: selector(&matchers.namespace_labels)?,

@@ -4,6 +4,7 @@ mod check;
 mod destinations;
 mod heartbeat;
 mod link;
+pub(crate) mod matchers;
 pub(crate) mod policy;
 mod receiver;
 pub(crate) mod values;

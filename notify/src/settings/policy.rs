@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use keelwatch_model::{Labels, TeamReceiver, TeamSubscription};
+use keelwatch_model::{TeamReceiver, TeamSubscription};
 use keelwatch_settings::{Glob, Located, did_you_mean};
 use serde::Deserialize;
 
-use super::check::check_topic;
+use super::matchers::{selector, topics};
 use super::{Settings, Subscription};
 use crate::message::Team;
 use crate::routing::Target;
@@ -86,7 +86,7 @@ impl Allowance {
             bounded("topics", &spec.topics)?;
             bounded("labels", spec.labels.keys())?;
             bounded("labels", spec.labels.values())?;
-            let topics = topics(&spec.topics)?.into_iter().map(|value| Located { value, line: 0 }).collect();
+            let topics = topics(&spec.topics)?;
             let (min_severity, labels) = (spec.min_severity, selector(&spec.labels)?);
             let targets = spec.receivers.iter().map(|TeamReceiver { name, channel, to }| {
                 let (cluster, namespace) = (cluster.clone(), namespace.clone());
@@ -133,20 +133,6 @@ impl Allowance {
         }
         Ok(())
     }
-}
-
-pub(crate) fn globs(texts: &[String]) -> Result<Vec<Glob>, String> {
-    texts.iter().map(|text| text.parse()).collect()
-}
-
-pub(crate) fn topics(texts: &[String]) -> Result<Vec<Glob>, String> {
-    let topics = globs(texts)?;
-    topics.iter().try_for_each(check_topic)?;
-    Ok(topics)
-}
-
-pub(crate) fn selector(labels: &Labels) -> Result<BTreeMap<String, Glob>, String> {
-    labels.iter().map(|(key, value)| Ok((key.clone(), value.parse()?))).collect()
 }
 
 fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
