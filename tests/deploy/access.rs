@@ -16,7 +16,8 @@ fn grants(release: &Release, account: &str) -> BTreeSet<String> {
     let bindings = release.all("ClusterRoleBinding").chain(release.all("RoleBinding"));
     let mut grants = BTreeSet::new();
     for binding in bindings.filter(|binding| items(&binding["subjects"]).contains(&subject)) {
-        let [kind, role] = ["kind", "name"].map(|key| binding["roleRef"][key].as_str().unwrap());
+        let [kind, role] =
+            ["kind", "name"].map(|key| binding["roleRef"][key].as_str().expect("a binding names its role"));
         for rule in items(&release.get(kind, role)["rules"]) {
             let words = |key: &str| items(&rule[key]).iter().filter_map(Value::as_str).collect::<Vec<_>>();
             for (verb, resource) in words("verbs")

@@ -126,8 +126,7 @@ fn owner(object: &Value) -> Option<ObjectRef> {
     // Only what can be owned by a workload, which also rules out a cycle.
     let rank =
         |kind: &str| [kind::POD, kind::REPLICA_SET, kind::JOB].iter().position(|it| *it == kind).unwrap_or(3);
-    (crate::graph::is_workload_kind(&id.kind) && rank(object["kind"].as_str()?) < rank(&id.kind))
-        .then_some(id)
+    (kind::is_workload(&id.kind) && rank(object["kind"].as_str()?) < rank(&id.kind)).then_some(id)
 }
 
 pub(super) fn condition<'a>(object: &'a Value, name: &str) -> Option<&'a Value> {

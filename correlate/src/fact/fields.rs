@@ -203,8 +203,7 @@ impl<'a> Fields<'a> {
                 holding.rev().max_by_key(|mount| path.map(|_| mount.len()))?.clone()
             }
             "node_selector" => {
-                let selector = &graph.object(origin)?.pod()?.node_selector;
-                selector.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",")
+                keelwatch_model::text::selector(graph.object(origin)?.pod()?.node_selector.iter())
             }
             "taints" => graph.untolerated_taints(origin),
             "cordoned_node" => graph.cordoned_candidate(origin)?.name.clone(),

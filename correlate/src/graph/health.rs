@@ -20,11 +20,6 @@ impl Health {
     }
 }
 
-pub(crate) fn is_workload_kind(name: &str) -> bool {
-    [kind::DEPLOYMENT, kind::STATEFUL_SET, kind::DAEMON_SET, kind::REPLICA_SET, kind::JOB, kind::CRON_JOB]
-        .contains(&name)
-}
-
 fn holds(object: &Object, condition: &str) -> bool {
     object.condition(condition).is_some_and(|condition| condition.status == Some(true))
 }

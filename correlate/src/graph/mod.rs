@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use address::Address;
 use brief::Brief;
-pub(crate) use health::{Health, is_finished, is_ready, is_workload_kind};
+pub(crate) use health::{Health, is_finished, is_ready};
 use history::Runs;
 pub(crate) use index::Key;
 use index::Tag;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use keelwatch_model::{Affected, Object, ObjectRef, Replicas, Severity, kind};
 
 use super::story::Story;
-use crate::graph::{Graph, Health, is_workload_kind};
+use crate::graph::{Graph, Health};
 use crate::limits;
 use crate::rule::{ClearedBy, Rule};
 
@@ -37,8 +37,9 @@ pub(super) fn affected(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
         }
     };
     let mut ordered: Vec<&ObjectRef> = subjects.iter().collect();
-    ordered
-        .sort_by_key(|id| (**id != story.cause.blamed, !is_workload_kind(&id.kind), &id.namespace, &id.name));
+    ordered.sort_by_key(|id| {
+        (**id != story.cause.blamed, !kind::is_workload(&id.kind), &id.namespace, &id.name)
+    });
     // Over the cap, namespaces take turns, so that each team finds something of its own in the list.
     let mut taken: BTreeMap<&str, usize> = BTreeMap::new();
     let mut turns: Vec<(usize, usize)> = Vec::new();
@@ -55,9 +56,9 @@ pub(super) fn severity(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
     let blame = story.blame;
     let graph = blame.scene.graph;
     let is_served =
-        |id: &&ObjectRef| is_workload_kind(&id.kind) && ![kind::JOB, kind::CRON_JOB].contains(&&*id.kind);
+        |id: &&ObjectRef| kind::is_workload(&id.kind) && ![kind::JOB, kind::CRON_JOB].contains(&&*id.kind);
     let is_shared =
-        !is_workload_kind(&story.cause.blamed.kind) && subjects.iter().filter(is_served).count() > 1;
+        !kind::is_workload(&story.cause.blamed.kind) && subjects.iter().filter(is_served).count() > 1;
     // A fact that says little must not raise what the real cause's rule has set, unless it stands by itself.
     let roots = story.trees.iter().map(|tree| tree.root);
     let deciding = roots.filter(|&root| root == story.cause.root || blame.suspects[root].due);

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use keelwatch_model::{Change, Incident, ObjectRef, Resolution, Timestamp};
+use keelwatch_model::{Change, Incident, ObjectRef, Resolution, Timestamp, kind};
 use serde::{Deserialize, Serialize};
 
 use super::{Decisions, Incidents, Tracked};
 use crate::blame::{Blame, Suspect};
-use crate::graph::{Health, is_workload_kind};
+use crate::graph::Health;
 use crate::hash::{HashMap, HashSet};
 use crate::rule::{ClearedBy, Role};
 use crate::sources::comes_through_the_api;
@@ -137,8 +137,8 @@ impl Tracked {
 
     fn resolution(&self, blame: &Blame<'_>) -> Resolution {
         let graph = blame.scene.graph;
-        let any_workload = self.subjects.iter().any(|id| is_workload_kind(&id.kind));
-        let deciding = || self.subjects.iter().filter(|id| !any_workload || is_workload_kind(&id.kind));
+        let any_workload = self.subjects.iter().any(|id| kind::is_workload(&id.kind));
+        let deciding = || self.subjects.iter().filter(|id| !any_workload || kind::is_workload(&id.kind));
         if self.subjects.is_empty() {
             Resolution::Recovered
         } else if deciding().all(|id| graph.health(id) == Health::Removed)

@@ -3,7 +3,8 @@
 use keelwatch_model::{Change, Incident, Severity, wire};
 
 pub fn opened(id: &str, severity: Severity) -> Incident {
-    Incident { id: id.into(), severity, ..wire::decode(include_bytes!("../samples/incident.json")).unwrap() }
+    let sample = wire::decode(include_bytes!("../samples/incident.json")).expect("the sample is valid");
+    Incident { id: id.into(), severity, ..sample }
 }
 
 /// The incident's next revision.

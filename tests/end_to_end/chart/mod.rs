@@ -96,9 +96,9 @@ fn install_edge(edge: &Release, watched: &Namespace) {
 fn speak_as_a_namesake_of_edge(folder: &Path) {
     let (config, capture) = (folder.join("namesake.yaml"), folder.join("namesake.jsonl"));
     let bus = json!({"kafka": {"brokers": [provided("KAFKA_PLAINTEXT")], "prefix": PREFIX}});
-    fs::write(&config, json!({"cluster": "edge", "bus": bus}).to_string()).unwrap();
+    fs::write(&config, json!({"cluster": "edge", "bus": bus}).to_string()).expect("it can be written");
     fs::write(&capture, json!({"at": Timestamp::now(), "type": "IDENTITY", "uid": "namesake"}).to_string())
-        .unwrap();
+        .expect("it can be written");
     keelwatch(["ingest", "--config"]).arg(config).arg("--capture").arg(capture).exits_with(0);
 }
 

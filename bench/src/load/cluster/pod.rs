@@ -36,7 +36,7 @@ pub enum Stage {
     /// It has not been ready since then, and this is its program's state.
     Failing {
         since: u64,
-        state: ContainerState,
+        state: Box<ContainerState>,
         restarts: u32,
         last: Option<Termination>,
     },
@@ -95,7 +95,8 @@ impl Replica {
             Stage::Stopped(at) => (deleting, ready_since) = (stamp(at + GRACE), at),
             Stage::Failing { since, state, restarts, last } => {
                 let program = &mut pod.containers[0];
-                (program.state, program.restarts, program.last, ready_since) = (state, restarts, last, since);
+                (program.state, program.restarts, program.last, ready_since) =
+                    (*state, restarts, last, since);
                 pod.containers[1].ready = true;
             }
         }

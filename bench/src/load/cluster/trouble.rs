@@ -161,7 +161,8 @@ impl Cluster {
     fn crash(&mut self, app: &App, pod: &Replica, turn: (u64, u64, u32), how: (&str, i32, &str)) {
         let ((since, at, restarts), (reason, code, line)) = (turn, how);
         let end = ended(code, reason, if restarts == 0 { pod.created } else { at - SECOND }, at);
-        let state = |state, last| pod.object(app, Stage::Failing { since, state, restarts, last });
+        let state =
+            |state, last| pod.object(app, Stage::Failing { since, state: Box::new(state), restarts, last });
         self.show(at, state(ContainerState::Terminated(end.clone()), None));
         let starting = ["starting", "read the configuration", "listening on :9090", "connecting"];
         let texts =
@@ -182,7 +183,9 @@ impl Cluster {
             "failed to pull and unpack image \"{image}\": failed to resolve reference \"{image}\": {why}"
         );
         let back_off = format!("Back-off pulling image \"{image}\"");
-        let state = |state| pod.object(app, Stage::Failing { since, state, restarts: 0, last: None });
+        let state = |state| {
+            pod.object(app, Stage::Failing { since, state: Box::new(state), restarts: 0, last: None })
+        };
         let failed = state(waiting("ErrImagePull", &error));
         self.warn(
             &failed,
