@@ -138,3 +138,17 @@ fn output_that_cannot_be_written_is_a_failure() {
     assert_eq!(demo.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&demo.stderr).contains("cannot write to standard output"));
 }
+
+#[test]
+fn the_alert_in_the_readme_is_one_that_the_demo_prints() {
+    let flowing = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown = flowing(include_str!("../../README.md").split("```").nth(1).unwrap());
+    let printed = keelwatch(["demo"]).exits_with(0).stdout;
+    let is_it = |alert: String| {
+        shown
+            .split('…')
+            .try_fold(alert.as_str(), |rest, part| Some(rest.split_once(part.trim())?.1))
+            .is_some()
+    };
+    assert!(shown.contains("Chain") && printed.split("\n\n").map(flowing).any(is_it), "{printed}");
+}
