@@ -90,11 +90,28 @@ pub(super) fn slack(accepted: &[SlackCall], owed: &[News], ids: &BTreeSet<&str>)
     lane.calls += edits.len();
     lane.repeats.extend(repeats);
     for end in owed.iter().filter(|news| news.says == RESOLVED && is_last(news, owed)) {
-        if let Some((ts, says)) = shown.get(&end.incident).filter(|(_, says)| *says != end.says) {
-            lane.missing.push(format!("{} is over, and its message {ts} still says {says:?}", end.incident));
+        let Some((ts, says)) = shown.get(&end.incident).filter(|(_, says)| *says != end.says) else {
+            continue;
+        };
+        let in_digest = posts.iter().any(|call| call.is_digest && call.news.contains(end));
+        match forgotten(accepted, ts).filter(|_| in_digest) {
+            Some((first_told, arrived)) => {
+                lane.repeats.push(Repeat { news: end.clone(), first_told, arrived })
+            }
+            None => lane
+                .missing
+                .push(format!("{} is over, and its message {ts} still says {says:?}", end.incident)),
         }
     }
     lane
+}
+
+/// When a message that was never edited or replied to arrived, and the lane's next call. A fault between the two
+/// found it in flight, so its `ts` was lost and the digest that ends its incident is its repeat.
+fn forgotten(accepted: &[SlackCall], ts: &str) -> Option<(Instant, Instant)> {
+    let is_about_it = |call: &SlackCall| call.ts == ts || call.thread_ts.as_deref() == Some(ts);
+    let [first, later @ ..] = &accepted[accepted.iter().position(is_about_it)?..] else { return None };
+    Some((first.arrived, later.first()?.arrived)).filter(|_| !later.iter().any(is_about_it))
 }
 
 fn is_last(news: &News, owed: &[News]) -> bool {

@@ -155,3 +155,35 @@ fn a_late_edit_that_makes_an_ended_incident_look_open_is_found() {
     calls.push(calls[1].clone());
     assert_eq!(counts(&slack(&calls, &owed, &ids)), (1, 0, 1));
 }
+
+#[test]
+fn a_message_that_a_digest_leaves_open_needs_a_fault_before_the_next_call() {
+    let ([opened, _, resolved], start) = (life(), Instant::now());
+    let (owed, ids) = (owed_to_people(&[&opened, &resolved]), BTreeSet::from(["a1"]));
+    let at = |second| start + Duration::from_secs(second);
+    let call = |method, second, ts: &str, text: &str| SlackCall {
+        arrived: at(second),
+        method,
+        channel: "C0".into(),
+        ts: ts.into(),
+        thread_ts: None,
+        body: json!({ "text": text }),
+    };
+    let mut calls = vec![
+        call(SlackMethod::Post, 0, "1", "WARNING c\nIncident a1"),
+        call(SlackMethod::Post, 10, "2", "WARNING c\nIncident b2"),
+        call(SlackMethod::Post, 30, "3", "DIGEST c\nRESOLVED Title\n  a1 · image.not-found"),
+    ];
+    let kill = |second| Fault {
+        target: Target::Service(Service::Notify),
+        blow: Blow::Kill,
+        began: at(second),
+        ended: at(second + 5),
+        failover: None,
+    };
+    let lane = slack(&calls, &owed, &ids);
+    assert_eq!(counts(&lane), (0, 0, 1));
+    assert_eq!((lane.unexcused(&[kill(1)]).len(), lane.unexcused(&[kill(11)]).len()), (0, 1));
+    calls.insert(1, call(SlackMethod::Update, 5, "1", "CRITICAL c\nIncident a1"));
+    assert_eq!(counts(&slack(&calls, &owed, &ids)), (1, 0, 0));
+}
