@@ -1,12 +1,14 @@
 //! A bounded, ordered map that knows which of its entries have changed since they were last stored.
 
-use std::collections::{BTreeMap, btree_map};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeFrom;
 
-use keelwatch_model::StateChange;
 use keelwatch_model::wire::{self, DecodeError, Wire};
+use keelwatch_model::{ObjectRef, StateChange};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::hash::HashMap;
 
 /// What the engine does with every table, whatever it holds.
 pub(crate) trait Stored {
@@ -32,35 +34,61 @@ pub(crate) fn own_key<'a>(table: &str, stored: &'a str) -> Option<&'a str> {
     stored.strip_prefix(table)?.strip_prefix('/')
 }
 
+/// A slot's number.
+type Place = usize;
+
+struct Slot<K, V> {
+    key: K,
+    value: V,
+    /// The bus holds a value for it.
+    is_stored: bool,
+}
+
 pub(crate) struct Table<K, V> {
     name: &'static str,
     limit: usize,
-    /// Boxed, since a tree's nodes are about half empty.
-    entries: BTreeMap<K, Box<V>>,
-    /// For each changed key, whether the store holds an older value.
-    changed: BTreeMap<K, bool>,
+    slots: Vec<Option<Box<Slot<K, V>>>>,
+    vacant: Vec<Place>,
+    ordered: BTreeMap<K, Place>,
+    object_of: fn(&K) -> Option<&ObjectRef>,
+    /// Each list is in the order of its keys. Going down a large tree of names misses the cache at every step.
+    by_object: HashMap<ObjectRef, Vec<Place>>,
+    /// Since the last commit. An entry that came and went in between leaves no trace, so churn costs no memory.
+    changed: BTreeSet<Place>,
+    removed: Vec<K>,
     limit_hits: u64,
 }
 
 impl<K: Ord + Clone, V> Table<K, V> {
     pub fn new(name: &'static str, limit: usize) -> Self {
-        Self { name, limit, entries: BTreeMap::new(), changed: BTreeMap::new(), limit_hits: 0 }
+        Self::by_object(name, limit, |_| None)
+    }
+
+    /// A table that finds the entries of one object at once.
+    pub fn by_object(name: &'static str, limit: usize, object_of: fn(&K) -> Option<&ObjectRef>) -> Self {
+        let (slots, vacant, ordered, by_object, changed, removed) = Default::default();
+        Self { name, limit, slots, vacant, ordered, object_of, by_object, changed, removed, limit_hits: 0 }
     }
 
     pub fn get(&self, key: &K) -> Option<&V> {
-        self.entries.get(key).map(Box::as_ref)
+        self.find(key).map(|place| self.at(place).1)
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.ordered.len()
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&K, &V)> + Clone {
-        self.entries.iter().map(|(key, value)| (key, &**value))
+        self.ordered.values().map(|&place| self.at(place))
     }
 
     pub fn range(&self, keys: RangeFrom<K>) -> impl Iterator<Item = (&K, &V)> {
-        self.entries.range(keys).map(|(key, value)| (key, &**value))
+        self.ordered.range(keys).map(|(_, &place)| self.at(place))
+    }
+
+    /// In order. Only a table [`by_object`](Self::by_object) has any.
+    pub fn on<'a>(&'a self, object: &ObjectRef) -> impl Iterator<Item = (&'a K, &'a V)> + use<'a, K, V> {
+        self.by_object.get(object).into_iter().flatten().map(|&place| self.at(place))
     }
 
     /// Stores `value`, unless the key is new and the table is full.
@@ -68,20 +96,16 @@ impl<K: Ord + Clone, V> Table<K, V> {
     where
         V: PartialEq,
     {
-        let is_full = self.entries.len() >= self.limit;
-        match self.entries.entry(key) {
-            btree_map::Entry::Occupied(old) if **old.get() == value => {}
-            btree_map::Entry::Occupied(mut old) => {
-                self.changed.entry(old.key().clone()).or_insert(true);
-                **old.get_mut() = value;
-            }
-            btree_map::Entry::Vacant(_) if is_full => {
+        match self.find(&key) {
+            Some(place) if *self.at(place).1 == value => {}
+            Some(place) => *self.edit_at(place) = value,
+            None if self.len() >= self.limit => {
                 self.limit_hits += 1;
                 return false;
             }
-            btree_map::Entry::Vacant(room) => {
-                self.changed.entry(room.key().clone()).or_insert(false);
-                room.insert(Box::new(value));
+            None => {
+                let place = self.admit(Slot { key, value, is_stored: false });
+                self.changed.insert(place);
             }
         }
         true
@@ -89,18 +113,35 @@ impl<K: Ord + Clone, V> Table<K, V> {
 
     /// Edits an entry in place; it counts as changed.
     pub fn edit(&mut self, key: &K) -> Option<&mut V> {
-        let value = self.entries.get_mut(key)?;
-        self.changed.entry(key.clone()).or_insert(true);
-        Some(value)
+        self.find(key).map(|place| self.edit_at(place))
+    }
+
+    /// Edits an entry in place, if there is one. `change` says whether it did change it.
+    pub fn amend(&mut self, key: &K, change: impl FnOnce(&mut V) -> bool) {
+        let Some(place) = self.find(key) else { return };
+        if self.slots[place].as_mut().is_some_and(|slot| change(&mut slot.value)) {
+            self.changed.insert(place);
+        }
     }
 
     pub fn remove(&mut self, key: &K) -> Option<V> {
-        let value = self.entries.remove(key)?;
-        // An entry that came and went between commits leaves no trace, so churn costs no memory.
-        if !*self.changed.entry(key.clone()).or_insert(true) {
-            self.changed.remove(key);
+        let place = self.ordered.remove(key)?;
+        if let Some(object) = (self.object_of)(key)
+            && let Some(places) = self.by_object.get_mut(object)
+        {
+            places.retain(|&other| other != place);
+            if places.is_empty() {
+                self.by_object.remove(object);
+            }
         }
-        Some(*value)
+        self.changed.remove(&place);
+        self.vacant.push(place);
+        let Slot { key, value, is_stored } = *self.slots[place].take()?;
+        self.removed.extend(is_stored.then_some(key));
+        if self.ordered.is_empty() {
+            (self.slots, self.vacant, self.by_object) = Default::default();
+        }
+        Some(value)
     }
 
     pub fn remove_if(&mut self, mut doomed: impl FnMut(&K, &V) -> bool) {
@@ -115,13 +156,49 @@ impl<K: Ord + Clone, V> Table<K, V> {
     pub fn count_limit_hit(&mut self) {
         self.limit_hits += 1;
     }
+
+    fn find(&self, key: &K) -> Option<Place> {
+        let Some(object) = (self.object_of)(key) else { return self.ordered.get(key).copied() };
+        let places = self.by_object.get(object)?;
+        places.binary_search_by(|&place| self.at(place).0.cmp(key)).ok().map(|at| places[at])
+    }
+
+    fn at(&self, place: Place) -> (&K, &V) {
+        let slot = self.slots[place].as_ref().expect("the place is taken");
+        (&slot.key, &slot.value)
+    }
+
+    fn edit_at(&mut self, place: Place) -> &mut V {
+        self.changed.insert(place);
+        &mut self.slots[place].as_mut().expect("the place is taken").value
+    }
+
+    /// For a key that is not there yet.
+    fn admit(&mut self, slot: Slot<K, V>) -> Place {
+        let place = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        if let Some(object) = (self.object_of)(&slot.key) {
+            let places = self.by_object.entry(object.clone()).or_default();
+            let is_before = |&other: &Place| self.slots[other].as_ref().is_some_and(|it| it.key < slot.key);
+            places.insert(places.partition_point(is_before), place);
+        }
+        self.ordered.insert(slot.key.clone(), place);
+        self.slots[place] = Some(Box::new(slot));
+        place
+    }
 }
 
-impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
+impl<K: Ord + Clone + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
     fn take_changes(&mut self, changes: &mut Vec<StateChange>) {
-        for key in std::mem::take(&mut self.changed).into_keys() {
-            let value = self.entries.get(&key).map(|value| wire::encode(&**value));
-            changes.push(StateChange { key: stored_key(self.name, &key), value });
+        let removed = std::mem::take(&mut self.removed).into_iter().filter(|key| self.find(key).is_none());
+        changes.extend(removed.map(|key| StateChange { key: stored_key(self.name, &key), value: None }));
+        for place in std::mem::take(&mut self.changed) {
+            let Some(slot) = self.slots[place].as_mut() else { continue };
+            let value = Some(wire::encode(&slot.value));
+            changes.push(StateChange { key: stored_key(self.name, &slot.key), value });
+            slot.is_stored = true;
         }
     }
 
@@ -132,7 +209,10 @@ impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
         let value = wire::decode(value)?;
         let key =
             serde_json::from_str(key).map_err(|reason| DecodeError::Malformed { name: V::NAME, reason })?;
-        self.entries.insert(key, Box::new(value));
+        match self.find(&key) {
+            Some(place) => *self.edit_at(place) = value,
+            None => drop(self.admit(Slot { key, value, is_stored: true })),
+        }
         Ok(true)
     }
 
@@ -141,7 +221,7 @@ impl<K: Ord + Serialize + DeserializeOwned, V: Wire> Stored for Table<K, V> {
     }
 
     fn size(&self) -> (&'static str, usize) {
-        (self.name, self.entries.len())
+        (self.name, self.len())
     }
 }
 
@@ -177,6 +257,40 @@ mod tests {
         table.put(1, Count { n: 2 });
         table.remove(&1);
         assert_eq!(changes(&mut table), [("t/1".into(), false)]);
+    }
+
+    #[test]
+    fn a_table_by_object_and_its_store_agree_with_a_plain_map() {
+        type Key = (Option<ObjectRef>, u8);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut table = Table::<Key, Count>::by_object("t", 100, |key| key.0.as_ref());
+        let (mut plain, mut store) = (BTreeMap::new(), BTreeMap::new());
+        for n in 0..5000 {
+            let object = ObjectRef::new("Pod", "shop", rng.u8(..2).to_string());
+            let key = (Some(object.clone()).filter(|_| rng.u8(..4) > 0), rng.u8(..3));
+            match rng.u8(..4) {
+                0 => {
+                    table.put(key.clone(), Count { n });
+                    plain.insert(key, Count { n });
+                }
+                _ => assert_eq!(table.remove(&key), plain.remove(&key)),
+            }
+            assert!(table.iter().eq(&plain));
+            assert!(table.on(&object).eq(plain.iter().filter(|(key, _)| key.0.as_ref() == Some(&object))));
+            assert!(plain.iter().all(|(key, value)| table.get(key) == Some(value)));
+            if rng.u8(..8) == 0 {
+                let mut changes = Vec::new();
+                table.take_changes(&mut changes);
+                for StateChange { key, value } in changes {
+                    match value {
+                        Some(value) => drop(store.insert(key, value)),
+                        None => assert!(store.remove(&key).is_some(), "{key}"),
+                    }
+                }
+                let stored = plain.iter().map(|(key, value)| (stored_key("t", key), wire::encode(value)));
+                assert_eq!(store, stored.collect());
+            }
+        }
     }
 
     #[test]

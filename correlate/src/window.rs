@@ -95,8 +95,12 @@ impl Window {
         }
     }
 
+    fn sizes(&self) -> [usize; 4] {
+        [self.hits.len(), self.sequels.len(), self.successes.len(), self.series.len()]
+    }
+
     fn size(&self) -> usize {
-        self.hits.len().max(self.sequels.len()).max(self.successes.len()).max(self.series.len())
+        self.sizes().into_iter().fold(0, usize::max)
     }
 
     fn forget_oldest(&mut self) {
@@ -186,13 +190,17 @@ impl Window {
         found
     }
 
-    /// Forgets what can no longer matter. True if nothing is left.
+    /// Forgets what can no longer matter. True if there was any.
     pub fn expire(&mut self, rule: &Rule, now: Timestamp) -> bool {
-        let oldest = now.minus(horizon(rule));
+        let (oldest, before) = (now.minus(horizon(rule)), self.sizes());
         self.hits.retain(|(at, _)| *at >= oldest);
         self.series.retain(|_, (_, at)| *at >= oldest);
         self.sequels.retain(|at| *at >= oldest);
         self.successes.retain(|at| *at >= oldest);
-        self.size() == 0 && self.cleared.is_none_or(|at| at < oldest)
+        self.sizes() != before
+    }
+
+    pub fn is_spent(&self, rule: &Rule, now: Timestamp) -> bool {
+        self.size() == 0 && self.cleared.is_none_or(|at| at < now.minus(horizon(rule)))
     }
 }

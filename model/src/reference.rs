@@ -2,9 +2,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::num::NonZeroU64;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use foldhash::quality::RandomState;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The kinds that keelwatch reasons about. Any other kind may still appear in an event or as an owner.
@@ -41,8 +44,15 @@ pub mod kind {
 /// An object by kind and name. It has no UID, so it stays the same when the object is recreated.
 ///
 /// Clones share their [`Coordinates`] until one is changed.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct ObjectRef(Arc<Coordinates>);
+#[derive(Clone, Default)]
+pub struct ObjectRef(Arc<Shared>);
+
+#[derive(Clone, Default)]
+struct Shared {
+    parts: Coordinates,
+    /// Lets a look-up leave the three texts unread. `None` once they may have been changed.
+    hash: Option<NonZeroU64>,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Coordinates {
@@ -53,16 +63,28 @@ pub struct Coordinates {
     pub name: String,
 }
 
+impl Coordinates {
+    /// The seed is random, so no name can be chosen to collide.
+    fn digest(&self) -> u64 {
+        static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        SEED.hash_one(self)
+    }
+}
+
 impl ObjectRef {
     /// How every name from [`ObjectRef::unnamed`] begins.
     pub const UNNAMED: &str = "(unnamed";
 
     pub fn new(kind: impl Into<String>, namespace: impl Into<String>, name: impl Into<String>) -> Self {
-        Self(Arc::new(Coordinates { kind: kind.into(), namespace: namespace.into(), name: name.into() }))
+        Self::of(Coordinates { kind: kind.into(), namespace: namespace.into(), name: name.into() })
+    }
+
+    fn of(parts: Coordinates) -> Self {
+        Self(Arc::new(Shared { hash: NonZeroU64::new(parts.digest()), parts }))
     }
 
     pub fn into_parts(self) -> Coordinates {
-        Arc::unwrap_or_clone(self.0)
+        Arc::unwrap_or_clone(self.0).parts
     }
 
     pub fn cluster_scoped(kind: impl Into<String>, name: impl Into<String>) -> Self {
@@ -97,7 +119,7 @@ impl fmt::Display for ObjectRef {
 
 impl fmt::Debug for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.0.parts.fmt(f)
     }
 }
 
@@ -105,19 +127,36 @@ impl Deref for ObjectRef {
     type Target = Coordinates;
 
     fn deref(&self) -> &Coordinates {
-        &self.0
+        &self.0.parts
     }
 }
 
 impl DerefMut for ObjectRef {
     fn deref_mut(&mut self) -> &mut Coordinates {
-        Arc::make_mut(&mut self.0)
+        let shared = Arc::make_mut(&mut self.0);
+        shared.hash = None;
+        &mut shared.parts
     }
 }
 
+impl Hash for ObjectRef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash.map_or_else(|| self.digest(), NonZeroU64::get));
+    }
+}
+
+impl PartialEq for ObjectRef {
+    fn eq(&self, other: &Self) -> bool {
+        let may_be_equal = || self.0.hash.zip(other.0.hash).is_none_or(|(own, others)| own == others);
+        Arc::ptr_eq(&self.0, &other.0) || (may_be_equal() && self.0.parts == other.0.parts)
+    }
+}
+
+impl Eq for ObjectRef {}
+
 impl Ord for ObjectRef {
     fn cmp(&self, other: &Self) -> Ordering {
-        if Arc::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.0.cmp(&other.0) }
+        if Arc::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.0.parts.cmp(&other.0.parts) }
     }
 }
 
@@ -135,6 +174,23 @@ impl Serialize for ObjectRef {
 
 impl<'de> Deserialize<'de> for ObjectRef {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Coordinates::deserialize(deserializer).map(|parts| Self(Arc::new(parts)))
+        Coordinates::deserialize(deserializer).map(Self::of)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn a_changed_reference_is_found_under_its_new_name_only() {
+        let old = ObjectRef::new(kind::POD, "shop", "a");
+        let mut changed = old.clone();
+        changed.name.push('b');
+        let set = HashSet::from([changed, ObjectRef::default()]);
+        assert!(set.contains(&ObjectRef::new(kind::POD, "shop", "ab")) && !set.contains(&old));
+        assert!(set.contains(&ObjectRef::new("", "", "")));
     }
 }

@@ -132,12 +132,17 @@ impl Facts {
             let matters = scene.graph.entry(pod).is_some_and(|entry| !crate::graph::is_ready(&entry.object));
             !matters && scene.now.past(words.at) > KEEP_LAST_WORDS
         });
-        for (key, mut window) in self.windows.iter().map(|(k, w)| (k.clone(), w.clone())).collect::<Vec<_>>()
-        {
-            if scene.catalogue.find(&key.0).is_none_or(|(_, rule)| window.expire(rule, scene.now)) {
+        for key in self.windows.iter().map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+            let mut is_spent = true;
+            if let Some((_, rule)) = scene.catalogue.find(&key.0) {
+                self.windows.amend(&key, |window| {
+                    let forgot = window.expire(rule, scene.now);
+                    is_spent = window.is_spent(rule, scene.now);
+                    forgot
+                });
+            }
+            if is_spent {
                 self.windows.remove(&key);
-            } else {
-                self.windows.put(key, window);
             }
         }
     }
@@ -231,15 +236,10 @@ impl Facts {
 
     fn assert(&mut self, scene: Scene<'_>, rule: &Rule, part: String, seen: Observation) {
         let key = FactKey { object: seen.object.clone(), family: rule.family().to_owned(), part };
-        let fact = match self.table.get(&key).filter(|old| old.carries_on(scene, &seen)) {
-            Some(old) => old.updated(scene, rule, seen),
-            None => {
-                let inherited = self
-                    .predecessors_since(scene, rule, &seen)
-                    .map_or(seen.since, |since| since.min(seen.since));
-                Fact::new(Observation { since: inherited, ..seen }, scene.now)
-            }
-        };
-        self.table.put(key, fact);
+        if self.table.get(&key).is_some_and(|old| old.carries_on(scene, &seen)) {
+            return self.table.amend(&key, |fact| fact.update(scene, rule, seen));
+        }
+        let since = self.predecessors_since(scene, rule, &seen).map_or(seen.since, |since| since.min(seen.since));
+        self.table.put(key, Fact::new(Observation { since, ..seen }, scene.now));
     }
 }

@@ -115,9 +115,9 @@ pub(crate) struct Facts {
 impl Facts {
     pub fn new() -> Self {
         Self {
-            table: Table::new("facts", limits::FACTS),
-            windows: Table::new("windows", limits::WINDOWS),
-            last_words: Table::new("failed-runs", limits::LAST_WORDS),
+            table: Table::by_object("facts", limits::FACTS, |key| Some(&key.object)),
+            windows: Table::by_object("windows", limits::WINDOWS, |(_, object, _)| object.as_ref()),
+            last_words: Table::by_object("failed-runs", limits::LAST_WORDS, |(pod, _)| Some(pod)),
             parked: Table::new("parked", limits::PARKED),
             remembered: Table::new("remembered", limits::RULES),
         }
@@ -128,8 +128,7 @@ impl Facts {
     }
 
     pub fn on<'a>(&'a self, object: &'a ObjectRef) -> impl Iterator<Item = (&'a FactKey, &'a Fact)> {
-        let from = FactKey { object: object.clone(), family: String::new(), part: String::new() };
-        self.table.range(from..).take_while(move |(key, _)| key.object == *object)
+        self.table.on(object)
     }
 
     pub fn has_any_on(&self, object: &ObjectRef) -> bool {
@@ -138,9 +137,7 @@ impl Facts {
 
     /// For each of the pod's containers.
     pub fn last_words<'a>(&'a self, pod: &ObjectRef) -> impl Iterator<Item = (&'a str, &'a LastWords)> {
-        let runs =
-            self.last_words.range((pod.clone(), String::new())..).take_while(move |((id, _), _)| id == pod);
-        runs.map(|((_, container), words)| (container.as_str(), words))
+        self.last_words.on(pod).map(|((_, container), words)| (container.as_str(), words))
     }
 
     pub fn set_membership(&mut self, key: &FactKey, membership: Option<Membership>) {

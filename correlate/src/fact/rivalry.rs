@@ -87,13 +87,10 @@ impl Fact {
         self.membership.is_some() || !lapsed || seen.evidence.at <= self.last
     }
 
-    pub(super) fn updated(&self, scene: Scene<'_>, rule: &Rule, seen: Observation) -> Self {
+    /// Gives whether that changed it.
+    pub(super) fn update(&mut self, scene: Scene<'_>, rule: &Rule, seen: Observation) -> bool {
         let at = seen.evidence.at;
-        let mut fact = Self { since: self.since.min(seen.since), last: self.last.max(at), ..self.clone() };
-        if at > self.last {
-            fact.heard = scene.now;
-            fact.told = self.told.filter(|&told| told >= at);
-        }
+        let (is_newer, began_earlier) = (at > self.last, seen.since < self.since);
         let replaces = if seen.repeats == Repeats::LastWords && self.doubted.is_some() {
             true
         } else if seen.rule == self.seen.rule {
@@ -111,20 +108,28 @@ impl Fact {
                 (_, holder) => at > self.last || (at == self.last && place(&seen.rule) < holder),
             }
         };
+        let changes = is_newer || began_earlier || (replaces && (self.doubted.is_some() || seen != self.seen));
+        (self.since, self.last) = (self.since.min(seen.since), self.last.max(at));
+        if is_newer {
+            self.heard = scene.now;
+            self.told.take_if(|told| *told < at);
+        }
         if replaces {
             if seen.rule != self.seen.rule {
-                fact.ripe = false;
+                self.ripe = false;
                 // Which line of a second takes over depends on those that `fold` has left.
-                fact.stated = Some(whole_second(seen.since).max(fact.since));
+                self.stated = Some(whole_second(seen.since).max(self.since));
                 // A new reading must stand for a while before an incident's cause follows it.
-                fact.noticed = if self.membership.is_some() { scene.now } else { self.noticed };
+                if self.membership.is_some() {
+                    self.noticed = scene.now;
+                }
             }
-            fact.seen = seen;
-            fact.doubted = None;
-        } else if at > self.last && seen.evidence.object == self.evidence().object && seen.uid.is_some() {
+            self.seen = seen;
+            self.doubted = None;
+        } else if is_newer && seen.evidence.object == self.evidence().object && seen.uid.is_some() {
             // A new pod of the same name shows the same trouble.
-            fact.seen.uid = seen.uid;
+            self.seen.uid = seen.uid;
         }
-        fact
+        changes
     }
 }

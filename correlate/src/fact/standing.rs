@@ -21,7 +21,7 @@ pub(super) const LONGEST_UNHEARD: Duration = minutes(7 * 24 * 60);
 impl Facts {
     /// Brings every fact's standing up to date, and drops those that are over.
     pub fn review(&mut self, scene: Scene<'_>) {
-        let mut changes: Vec<(FactKey, Option<Fact>)> = Vec::new();
+        let mut changes = Vec::new();
         for (key, fact) in self.table.iter() {
             let frozen = scene.clock.is_api_silent() && fact.rests_on_the_api();
             let reviewed = match scene.catalogue.find(&fact.seen.rule) {
@@ -29,28 +29,20 @@ impl Facts {
                 Some((_, rule)) => Review { scene, facts: self, rule, fact }.outcome(),
                 None => Outcome::Over,
             };
-            match reviewed {
-                Outcome::Over => changes.push((key.clone(), None)),
-                Outcome::Stands(standing, since, ripe) => {
-                    if (standing, since, ripe) != (fact.standing, fact.since, fact.ripe) {
-                        let has_waited = ripe
-                            && !fact.ripe
-                            && scene.now.past(fact.noticed) > GRACE
-                            && fact.stated.is_none();
-                        let stated = if has_waited { Some(scene.now) } else { fact.stated };
-                        changes.push((
-                            key.clone(),
-                            Some(Fact { standing, since, stated, ripe, ..fact.clone() }),
-                        ));
-                    }
-                }
+            if reviewed != Outcome::Stands(fact.standing, fact.since, fact.ripe) {
+                changes.push((key.clone(), reviewed));
             }
         }
-        for (key, fact) in changes {
-            match fact {
-                Some(fact) => drop(self.table.put(key, fact)),
-                None => drop(self.table.remove(&key)),
+        for (key, outcome) in changes {
+            let Outcome::Stands(standing, since, ripe) = outcome else {
+                self.table.remove(&key);
+                continue;
+            };
+            let Some(fact) = self.table.edit(&key) else { continue };
+            if ripe && !fact.ripe && scene.now.past(fact.noticed) > GRACE {
+                fact.stated.get_or_insert(scene.now);
             }
+            (fact.standing, fact.since, fact.ripe) = (standing, since, ripe);
         }
     }
 
@@ -81,6 +73,7 @@ impl Fact {
     }
 }
 
+#[derive(PartialEq)]
 enum Outcome {
     Over,
     Stands(Standing, Timestamp, bool),

@@ -63,6 +63,10 @@ impl Comparison {
 
 /// A number, or a duration in seconds.
 fn magnitude(text: &str) -> Option<f64> {
+    // Failing to read a duration is costly, and most texts are words.
+    if !text.trim_start().starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+        return None;
+    }
     let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
     number.or_else(|| text.parse::<Span>().ok().map(|span| span.0.as_secs_f64()))
 }
