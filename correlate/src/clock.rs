@@ -31,7 +31,7 @@ pub(crate) const LATENESS: Duration = seconds(35);
 const TOLERATED_LEAD: Duration = seconds(15);
 const REVIEW_EVERY: Duration = seconds(1);
 /// A review goes through every fact, so with more than these it waits a second for each further lot.
-const FACTS_A_SECOND: usize = 1500;
+const FACTS_A_SECOND: usize = 750;
 const LONGEST_UNREVIEWED: Duration = seconds(15);
 const SWEEP_EVERY: Duration = seconds(60);
 
@@ -226,7 +226,7 @@ mod tests {
     #[test]
     fn reviews_grow_rarer_with_the_number_of_facts_up_to_a_limit() {
         let at = |second: i64| Timestamp::from_second(1_800_000_000 + second).unwrap();
-        for (facts, pause) in [(0, 1), (1500, 1), (1501, 2), (50_000, 15)] {
+        for (facts, pause) in [(0, 1), (750, 1), (751, 2), (50_000, 15)] {
             let mut clock = Clock::stopped_at(at(0));
             assert!(clock.take_review(facts));
             let next = (0..60).find(|&second| {

@@ -67,8 +67,9 @@ macro_rules! scene {
 }
 
 mod census;
-// After the macro, which it uses.
+// After the macro, which they use.
 mod moment;
+mod storm;
 
 impl Engine {
     pub fn new(catalogue: Arc<Catalogue>, cluster: &str) -> Self {
@@ -217,12 +218,14 @@ impl Engine {
             Body::Identity { .. } => return,
             Body::ListingStarted(listing) => return self.graph.start_listing(listing),
             Body::ListingEnded(listing) => return self.graph.end_listing(listing, now),
+            Body::FailedRun(run) if self.graph.is_set_aside(&run.run.pod_ref()) => return,
             Body::FailedRun(run) => {
                 self.facts.observe_failed_run(scene!(self, now), run);
                 // Its log may not be followed. If it is, a line that arrives twice counts once.
                 let found = self.catalogue.findings(&LogOrigin::Container(run.run.clone()), &run.lines);
                 found.iter().filter_map(|finding| detect::finding(&self.catalogue, finding, now)).collect()
             }
+            Body::Event(event) if self.passes_over(event) => return,
             Body::Event(event) => detect::event(&self.catalogue, event, now),
             Body::Finding(finding) => detect::finding(&self.catalogue, finding, now).into_iter().collect(),
             Body::Object(object) => self.update(object, now),
@@ -244,8 +247,8 @@ impl Engine {
     fn update(&mut self, object: &Object, now: Timestamp) -> Vec<detect::Observation> {
         match self.graph.update(object, now) {
             Update::Unchanged => Vec::new(),
-            Update::New => detect::status(&self.catalogue, object, None, now),
-            Update::Changed(before) => detect::status(&self.catalogue, object, Some(&before), now),
+            Update::New => self.read_status(object, None, now),
+            Update::Changed(before) => self.read_status(object, Some(&before), now),
         }
     }
 
@@ -253,6 +256,7 @@ impl Engine {
         self.occasion = if self.clock.take_sweep() { Occasion::Sweep } else { Occasion::Routine };
         if self.occasion == Occasion::Sweep {
             self.facts.expire(scene!(self, now));
+            self.recall_stranded(now);
             self.incidents.expire(now);
             self.graph.expire(now, |id| self.facts.has_any_on(id));
             self.survey.run(&mut self.graph, |id| self.facts.has_any_on(id));

@@ -17,3 +17,6 @@ pub(crate) const SUBJECTS: usize = 2000;
 /// Affected objects that one announcement lists.
 pub(crate) const LISTED: usize = 100;
 pub(crate) const RULES: usize = 10_000;
+/// With more failing pods than this, only `STAND_INS` of the replicas that fail alike are followed.
+pub(crate) const STORM: usize = 1000;
+pub(crate) const STAND_INS: usize = 3;

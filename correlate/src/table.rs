@@ -145,11 +145,17 @@ impl<K: Ord + Clone, V> Table<K, V> {
     }
 
     pub fn remove_if(&mut self, mut doomed: impl FnMut(&K, &V) -> bool) {
-        let keys: Vec<K> =
-            self.iter().filter(|(key, value)| doomed(key, value)).map(|(key, _)| key.clone()).collect();
-        for key in keys {
-            self.remove(&key);
-        }
+        let found = self.iter().filter(|(key, value)| doomed(key, value));
+        self.remove_all(found.map(|(key, _)| key.clone()).collect());
+    }
+
+    pub fn remove_on(&mut self, object: &ObjectRef, doomed: impl Fn(&K, &V) -> bool) {
+        let found = self.on(object).filter(|(key, value)| doomed(key, value));
+        self.remove_all(found.map(|(key, _)| key.clone()).collect());
+    }
+
+    fn remove_all(&mut self, keys: Vec<K>) {
+        keys.iter().for_each(|key| drop(self.remove(key)));
     }
 
     /// For a limit inside one entry.

@@ -95,6 +95,11 @@ impl Window {
         }
     }
 
+    /// The earliest occurrence that it holds.
+    pub fn began(&self) -> Option<Timestamp> {
+        self.hits.first().map(|(at, _)| *at)
+    }
+
     fn sizes(&self) -> [usize; 4] {
         [self.hits.len(), self.sequels.len(), self.successes.len(), self.series.len()]
     }

@@ -8,5 +8,6 @@ mod replay;
 mod snapshots;
 mod sources;
 mod stored_state;
+mod storms;
 mod time;
 mod user_rules;

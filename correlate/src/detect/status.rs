@@ -60,7 +60,7 @@ pub(crate) fn due_analyses(scene: Scene<'_>) -> Vec<Observation> {
         // Between two crashes a pod looks well.
         scene.graph.all().flat_map(of_trouble).collect()
     } else {
-        scene.graph.troubled().flat_map(of_trouble).collect()
+        scene.graph.troubled_and_followed().flat_map(of_trouble).collect()
     };
     let survey = |object| analyses(scene, &Analysis::SURVEYS, object);
     match scene.occasion {

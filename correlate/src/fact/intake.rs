@@ -40,6 +40,9 @@ impl Wire for Remembered {
 impl Facts {
     pub fn observe(&mut self, scene: Scene<'_>, mut seen: Observation) {
         let Some((_, rule)) = scene.catalogue.find(&seen.rule) else { return };
+        if rule.is_built_in() && scene.graph.is_set_aside(&seen.evidence.object) {
+            return;
+        }
         self.remember(rule, &seen);
         seen.evidence.object = scene.graph.shared(&seen.evidence.object);
         if seen.object == seen.evidence.object {
@@ -239,7 +242,8 @@ impl Facts {
         if self.table.get(&key).is_some_and(|old| old.carries_on(scene, &seen)) {
             return self.table.amend(&key, |fact| fact.update(scene, rule, seen));
         }
-        let since = self.predecessors_since(scene, rule, &seen).map_or(seen.since, |since| since.min(seen.since));
+        let since =
+            self.predecessors_since(scene, rule, &seen).map_or(seen.since, |since| since.min(seen.since));
         self.table.put(key, Fact::new(Observation { since, ..seen }, scene.now));
     }
 }

@@ -2,6 +2,7 @@
 
 mod fields;
 mod intake;
+mod newcomer;
 mod probe_fields;
 mod proof;
 mod recovery;

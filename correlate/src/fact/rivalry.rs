@@ -39,6 +39,7 @@ impl Facts {
             _ => false,
         };
         near.take(SIBLINGS_SEARCHED)
+            .take_while(|(key, _)| key.object.name.starts_with(&workload.name))
             .filter(|(key, fact)| {
                 just_went(fact) && fact.seen.rule == seen.rule && scene.graph.top(&key.object) == workload
             })
@@ -108,7 +109,8 @@ impl Fact {
                 (_, holder) => at > self.last || (at == self.last && place(&seen.rule) < holder),
             }
         };
-        let changes = is_newer || began_earlier || (replaces && (self.doubted.is_some() || seen != self.seen));
+        let changes =
+            is_newer || began_earlier || (replaces && (self.doubted.is_some() || seen != self.seen));
         (self.since, self.last) = (self.since.min(seen.since), self.last.max(at));
         if is_newer {
             self.heard = scene.now;

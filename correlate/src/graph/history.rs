@@ -67,7 +67,7 @@ impl Entry {
     pub(super) fn first_sight(object: &Object, now: Timestamp) -> Self {
         let mut runs = Runs::default();
         runs.note(object);
-        Self { object: object.clone(), first_seen: now, gone: None, rollout: None, runs }
+        Self { object: object.clone(), first_seen: now, gone: None, rollout: None, runs, set_aside: None }
     }
 
     /// Moves on to a later state of the same object, and gives the one before.
@@ -76,6 +76,7 @@ impl Entry {
         let changed =
             self.object.workload().zip(object.workload()).filter(|(old, new)| old.template != new.template);
         let rollout = changed.and_then(|(old, new)| rollout(&object.id, now, &old.images, &new.images));
+        self.set_aside = self.set_aside.and(Some(now));
         self.rollout = rollout.or(self.rollout.take());
         std::mem::replace(&mut self.object, object.clone())
     }

@@ -8,7 +8,7 @@ use keelwatch_model::object::{Detail, Pod};
 use keelwatch_model::{Object, ObjectRef, kind};
 
 use super::store::Place;
-use super::{Entry, health, relations, wiring};
+use super::{Entry, crowd, health, relations, wiring};
 use crate::hash::{HashMap, HashSet};
 
 /// What objects are looked up by, and so what a conclusion about them can rest on.
@@ -34,6 +34,9 @@ pub(super) enum Tag<'a> {
     /// A node that is cordoned or has a taint.
     Restricted,
     Troubled,
+    /// A failing pod that the rules read, and one that they do not: all, and by how they fail.
+    Followed(Option<Key>),
+    SetAside(Option<Key>),
     Muted,
     Gone,
 
@@ -122,6 +125,10 @@ impl Index {
         match entry.gone {
             Some(_) => add(Tag::Gone),
             None => present_tags(&entry.object, family, &mut add),
+        }
+        if let Some(manner) = crowd::manner(&entry.object, self, family).filter(|_| entry.gone.is_none()) {
+            let tag = if entry.set_aside.is_some() { Tag::SetAside } else { Tag::Followed };
+            [None, Some(manner)].map(tag).into_iter().for_each(add);
         }
         keys.sort_unstable();
         keys.dedup();

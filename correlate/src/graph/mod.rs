@@ -3,6 +3,7 @@
 
 mod address;
 mod brief;
+mod crowd;
 mod health;
 mod history;
 mod index;
@@ -54,6 +55,9 @@ pub(crate) struct Entry {
     rollout: Option<Rollout>,
     #[serde(default, skip_serializing_if = "Runs::is_empty")]
     pub runs: Runs,
+    /// Of a pod that others stand for: when its status was last written down.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<Timestamp>,
 }
 
 impl Wire for Entry {
@@ -160,7 +164,7 @@ impl Graph {
         if !self.exists_at(place) || self.at(place).uid != object.uid {
             self.store.edit(place, |entry| *entry = Entry::first_sight(object, now));
             Update::New
-        } else if self.at(place) == object {
+        } else if self.is_another_retry(place, object, now) || self.at(place) == object {
             Update::Unchanged
         } else {
             Update::Changed(Box::new(self.store.edit(place, |entry| entry.advance(object, now))))

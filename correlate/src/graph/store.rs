@@ -8,12 +8,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use keelwatch_model::wire::{self, DecodeError};
-use keelwatch_model::{ObjectRef, Packed, StateChange, kind};
+use keelwatch_model::{Object, ObjectRef, Packed, StateChange, kind};
 
-use super::Entry;
 use super::brief::Brief;
 use super::index::{Index, Key, Tag};
 use super::journal::{Journal, Subject};
+use super::{Entry, crowd};
 use crate::analysis::Analysis;
 use crate::hash::HashMap;
 use crate::limits;
@@ -90,6 +90,16 @@ impl Store {
     pub fn members(&self, key: Key) -> impl Iterator<Item = Place> {
         self.journal.read(|| key);
         self.index.get(key)
+    }
+
+    pub fn count(&self, key: Key) -> usize {
+        self.journal.read(|| key);
+        self.index.count(key)
+    }
+
+    /// See [`crowd::manner`].
+    pub fn manner(&self, object: &Object) -> Option<Key> {
+        crowd::manner(object, &self.index, self.index.family(object))
     }
 
     /// Whether it holds for any member. If so, that rests on the one member alone.

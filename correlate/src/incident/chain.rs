@@ -151,7 +151,9 @@ impl<'b, 'a> Chain<'b, 'a> {
             _ if self.speaker(link).fact.seen.fields.contains_key(name) => {
                 self.blame.fields(link.speaker).get(name)
             }
-            "count" => Some(members.map(|it| &it.key.object).collect::<BTreeSet<_>>().len().to_string()),
+            "count" => Some(
+                self.blame.scene.graph.head_count(&members.map(|it| &it.key.object).collect()).to_string(),
+            ),
             "who" => {
                 let names: Vec<String> =
                     members.map(|it| it.subject.path()).collect::<BTreeSet<_>>().into_iter().collect();

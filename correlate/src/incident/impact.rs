@@ -25,7 +25,7 @@ pub(super) fn affected(story: &Story<'_, '_>, subjects: &BTreeSet<ObjectRef>) ->
         let object = graph.object(id);
         let pods = object.and_then(Object::workload).and_then(|workload| {
             let desired = workload.desired.filter(|&desired| desired > 0)?;
-            let seen = failing.get(id).map(|pods| u32::try_from(pods.len()).unwrap_or(u32::MAX));
+            let seen = failing.get(id).map(|pods| u32::try_from(graph.head_count(pods)).unwrap_or(u32::MAX));
             let failing = seen.unwrap_or(desired.saturating_sub(workload.ready)).min(desired);
             // A fault in the wiring leaves every pod ready.
             (failing > 0 || !is_wiring).then_some(Replicas { failing, desired })
