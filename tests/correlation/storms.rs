@@ -11,6 +11,8 @@ const PULL: &str =
     "Failed to pull image \\\"registry.example.com/web:1.0\\\": dial tcp 10.9.0.4:443: i/o timeout";
 const REFUSED: &str = "FATAL: password authentication failed for user orders";
 const FULL: &str = "0/3 nodes are available: 3 Insufficient cpu.";
+/// A container with no readiness probe is ready for as long as it runs.
+const RESTARTS: &str = "at: 115s, repeat: 4, every: 1m, state: ready";
 
 /// The steps, once for each of these pods of `web`, which all start out ready.
 fn on_pods(pods: impl IntoIterator<Item = u32>, steps: &[&str]) -> String {
@@ -53,7 +55,8 @@ fn gist(changes: &[Incident]) -> Vec<String> {
 fn stormy(calm: &[Signal]) -> (Vec<Incident>, usize) {
     let (mut engine, mut store) = (Engine::new(BUILT_IN.clone(), CLUSTER), Store::default());
     let (all, mut changes, mut most) = (in_a_storm(calm), Vec::new(), 0);
-    for part in all.chunks(calm.len() / 6) {
+    // Not within a crash, whose log line is a fact until the status follows.
+    for part in all.chunk_by(|one, next| one.at.as_second() / 150 == next.at.as_second() / 150) {
         changes.extend(part.iter().flat_map(|signal| engine.handle(signal)));
         store.commit(&mut engine);
         engine = store.restore(&BUILT_IN);
@@ -76,7 +79,7 @@ fn three_replicas_stand_for_twelve_from_the_first_alert_to_the_resolution() {
     let crash = format!("at: 1m, repeat: 5, every: 1m, crash: '{REFUSED}'");
     let full = format!("at: 0s, state: unscheduled, event: FailedScheduling, text: '{FULL}'");
     let ready = "at: 0s, state: ready";
-    for steps in [&[ready, pull[0], pull[1], pull[2]][..], &[ready, &crash], &[&full]] {
+    for steps in [&[ready, pull[0], pull[1], pull[2]][..], &[ready, &crash, RESTARTS], &[&full]] {
         // The stand-ins recover first.
         let repair = on_pods(1..=3, &["at: 6m, state: ready"]) + &on_pods(4..=12, &["at: 9m, state: ready"]);
         let calm = signals(&BUILT_IN, &timeline(&(on_pods(1..=12, steps) + &repair), "12m"));
@@ -93,7 +96,7 @@ fn three_replicas_stand_for_twelve_from_the_first_alert_to_the_resolution() {
 #[test]
 fn a_replica_that_fails_in_another_way_is_followed() {
     let crash = |code, log| format!("at: 1m, repeat: 5, every: 1m, crash: '{log}', exit_code: {code}");
-    let steps = on_pods(1..=12, &["at: 0s, state: ready"])
+    let steps = on_pods(1..=12, &["at: 0s, state: ready", RESTARTS])
         + &on_pods(1..=11, &[&crash(1, REFUSED)])
         + &on_pods([12], &[&crash(2, "x509: certificate signed by unknown authority")]);
     let calm = signals(&BUILT_IN, &timeline(&steps, "1m"));
@@ -103,7 +106,8 @@ fn a_replica_that_fails_in_another_way_is_followed() {
 
 #[test]
 fn a_pod_that_stays_stuck_after_its_stand_ins_have_started_is_found() {
-    let steps = on_pods(1..=4, &["at: 0s, state: starting"]) + &on_pods(1..=3, &["at: 20s, state: ready"]);
+    let stuck = format!("at: 0s, waiting: ErrImagePull, text: \"{PULL}\"");
+    let steps = on_pods(1..=4, &[&stuck]) + &on_pods(1..=3, &["at: 20s, state: ready"]);
     let calm = signals(&BUILT_IN, &timeline(&steps, "20m"));
     let (found, expected) = (correlate(&BUILT_IN, &in_a_storm(&calm)), correlate(&BUILT_IN, &calm));
     assert_eq!(kinds(&expected), [Change::Opened]);
