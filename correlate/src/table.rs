@@ -202,7 +202,8 @@ impl<K: Ord + Clone + Serialize + DeserializeOwned, V: Wire> Stored for Table<K,
         changes.extend(removed.map(|key| StateChange { key: stored_key(self.name, &key), value: None }));
         for place in std::mem::take(&mut self.changed) {
             let Some(slot) = self.slots[place].as_mut() else { continue };
-            let value = Some(wire::encode(&slot.value));
+            // Without its spare room, as a storm changes tens of thousands in one commit.
+            let value = Some(wire::encode(&slot.value).as_slice().to_vec());
             changes.push(StateChange { key: stored_key(self.name, &slot.key), value });
             slot.is_stored = true;
         }
