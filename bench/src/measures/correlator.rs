@@ -79,11 +79,13 @@ pub fn large(bench: &Bench) -> Result<Vec<Row>> {
             target: Target::AtMost(10.0),
         },
     ];
+    let mut stormy = 0_f64;
     for (name, storm) in STORMS {
         let [report] = medians(
             bench,
             [watched.then(bench, name, STORM_SECONDS, |it| storm(it.hold_still(), FAILING))?.0],
         )?;
+        stormy = stormy.max(report.peak_mib);
         rows.push(Row {
             measure: format!("10,000 pods lose their {name}, CPU until the one incident"),
             detail: format!(
@@ -100,8 +102,8 @@ pub fn large(bench: &Bench) -> Result<Vec<Row>> {
     let (running, restoring) = (watched.report.peak_mib, ours.peak_mib);
     rows.push(Row {
         measure: "Correlator, 150,000 pods, peak memory".to_owned(),
-        detail: format!("{running:.0} MiB from the start, {restoring:.0} restored"),
-        figure: running.max(restoring),
+        detail: format!("{running:.0} MiB from the start, {restoring:.0} restored, {stormy:.0} in a storm"),
+        figure: running.max(restoring).max(stormy),
         unit: " MiB",
         target: Target::AtMost(MOST_MIB),
     });

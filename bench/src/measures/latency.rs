@@ -36,6 +36,15 @@ const BATCH_LINES: usize = 500;
 const DISTINCT_LINES: u32 = 200_000;
 
 pub fn to_the_webhook(bench: &Bench) -> Result<Vec<Row>> {
+    let mut runs = (0..bench.options.runs).map(|_| one_run(bench)).collect::<Result<Vec<_>>>()?;
+    runs.sort_by(|one, other| one.figure.total_cmp(&other.figure));
+    let all: Vec<_> = runs.iter().map(|run| format!("{:.0}", run.figure)).collect();
+    let mut median = runs.swap_remove(runs.len() / 2);
+    median.detail += &format!("; the runs gave {} ms", all.join(", "));
+    Ok(vec![median])
+}
+
+fn one_run(bench: &Bench) -> Result<Row> {
     let broker = Broker::start(bench)?;
     Runtime::new()?.block_on(async {
         let webhook = Webhook::start().await;
@@ -49,7 +58,7 @@ pub fn to_the_webhook(bench: &Bench) -> Result<Vec<Row>> {
         let _running = [stages.start(&["correlate"])?, stages.start(&["notify"])?];
         let cluster = Cluster::new(bench.options.seed, stages.bus.publisher()?, webhook).await?;
         tokio::select! {
-            row = cluster.measure() => Ok(vec![row?]),
+            row = cluster.measure() => row,
             failure = cluster.beat() => failure,
         }
     })
