@@ -9,7 +9,6 @@ use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -20,9 +19,6 @@ pub use sieve::Sieve;
 
 /// A pattern that weighs less is far below the `regex` crate's size limit.
 const SURELY_SMALL: usize = 10_000;
-
-/// After so many texts, compiling costs less than going on ruling them out by their literals.
-const BUSY: u32 = 2000;
 
 thread_local! {
     static TRUSTING: Cell<bool> = const { Cell::new(false) };
@@ -36,8 +32,6 @@ pub struct Pattern(Arc<Checked>);
 struct Checked {
     source: String,
     outline: OnceLock<Outline>,
-    /// How many texts it has been tried on while it was not compiled.
-    tries: AtomicU32,
     /// For ASCII text, in which it finds the same. It costs a small part of the other's time and memory.
     ascii: OnceLock<Option<Regex>>,
     unicode: OnceLock<Regex>,
@@ -89,8 +83,7 @@ impl Pattern {
     pub fn is_match(&self, text: &str) -> bool {
         let compiled =
             if text.is_ascii() { self.0.ascii.get().is_some() } else { self.0.unicode.get().is_some() };
-        let is_busy = || self.0.tries.fetch_add(1, Ordering::Relaxed) > BUSY;
-        (compiled || is_busy() || self.literals().allow(text)) && self.regex(text).is_match(text.as_bytes())
+        (compiled || self.literals().allow(text)) && self.regex(text).is_match(text.as_bytes())
     }
 
     /// The named groups that take part in the first match.

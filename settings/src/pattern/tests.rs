@@ -96,3 +96,12 @@ fn a_pattern_too_large_to_compile_is_refused_when_it_is_read() {
         assert!(source.parse::<Pattern>().unwrap_err().contains("exceeds size limit"), "{source}");
     }
 }
+
+#[test]
+fn a_pattern_stays_uncompiled_however_many_texts_lack_its_literals() {
+    let pattern: Pattern = r"no space left on \w+".parse().unwrap();
+    assert!((0..10_000).all(|n| !pattern.is_match(&format!("request {n} was served"))));
+    assert!(pattern.0.ascii.get().is_none() && pattern.0.unicode.get().is_none());
+    assert!(pattern.is_match("write: no space left on device"));
+    assert!(pattern.0.ascii.get().is_some());
+}
