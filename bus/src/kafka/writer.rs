@@ -65,6 +65,9 @@ impl<'a> Writer<'a> {
         self.position = commit.position.unwrap_or(self.position);
         self.command_position = commit.command_position.or(self.command_position);
         self.call(|| self.producer.begin_transaction())?;
+        // First, since the broker refuses a transaction while it finishes the last one. librdkafka repeats this
+        // request after `retry.backoff.ms`, but that for a record's partition only after 20 ms.
+        self.send_position()?;
         let (changelog, limit) = (clients.changelog(self.group.stage), clients.config.record_limit());
         for change in &commit.changes {
             for (key, value) in self.changelog.pieces(change, limit) {
@@ -90,7 +93,6 @@ impl<'a> Writer<'a> {
         for letter in &commit.dead_letters {
             self.publish(&dead_letters, &letter.record(limit))?;
         }
-        self.send_position()?;
         while self.producer.flush(BRIEF).is_err() {
             self.check_owned()?;
         }
