@@ -1,6 +1,5 @@
 //! Reverse look-ups over the graph. They are derived from the objects and never stored.
 
-use std::collections::hash_map;
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::RandomState;
@@ -52,15 +51,12 @@ pub(super) enum Tag<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key(u64);
 
-enum Members {
-    One(Place),
-    Many(Box<HashSet<Place>>),
-}
-
+/// Most keys are UIDs and addresses, with one member each, so those have a table with smaller entries.
 #[derive(Default)]
 pub(super) struct Index {
     seed: RandomState,
-    members: HashMap<Key, Members>,
+    single: HashMap<Key, Place>,
+    shared: HashMap<Key, HashSet<Place>>,
 }
 
 impl Index {
@@ -70,40 +66,35 @@ impl Index {
 
     /// In no order.
     pub fn get(&self, key: Key) -> impl Iterator<Item = Place> {
-        let (one, many) = match self.members.get(&key) {
-            Some(Members::One(place)) => (Some(*place), None),
-            Some(Members::Many(places)) => (None, Some(places.iter().copied())),
-            None => (None, None),
-        };
-        one.into_iter().chain(many.into_iter().flatten())
+        let many = self.shared.get(&key);
+        let one = if many.is_none() { self.single.get(&key) } else { None };
+        one.into_iter().chain(many.into_iter().flatten()).copied()
     }
 
     pub fn count(&self, key: Key) -> usize {
-        self.members
-            .get(&key)
-            .map_or(0, |members| if let Members::Many(all) = members { all.len() } else { 1 })
+        self.shared.get(&key).map_or_else(|| usize::from(self.single.contains_key(&key)), HashSet::len)
     }
 
     pub fn add(&mut self, key: Key, place: Place) {
-        let members = self.members.entry(key).or_insert(Members::One(place));
-        match members {
-            Members::One(only) if *only == place => {}
-            Members::One(first) => *members = Members::Many(Box::new([*first, place].into_iter().collect())),
-            Members::Many(places) => drop(places.insert(place)),
+        if let Some(places) = self.shared.get_mut(&key) {
+            places.insert(place);
+        } else if let Some(first) = self.single.insert(key, place).filter(|&first| first != place) {
+            self.single.remove(&key);
+            self.shared.insert(key, [first, place].into_iter().collect());
         }
     }
 
     pub fn remove(&mut self, key: Key, place: Place) {
-        let hash_map::Entry::Occupied(mut members) = self.members.entry(key) else { return };
-        match members.get_mut() {
-            Members::Many(places) if places.len() > 1 => {
+        match self.shared.get_mut(&key) {
+            Some(places) if places.len() > 1 => {
                 places.remove(&place);
                 // Going through a set takes as long as its room.
                 if places.len() * 8 < places.capacity() {
                     places.shrink_to_fit();
                 }
             }
-            _ => drop(members.remove()),
+            Some(_) => drop(self.shared.remove(&key)),
+            None => drop(self.single.remove(&key)),
         }
     }
 
@@ -196,6 +187,33 @@ fn call_tags(pod: &Pod, home: &str, family: Key, add: &mut impl FnMut(Tag<'_>)) 
                 [home, second].map(|it| Tag::Calls(it, name)).into_iter().for_each(&mut *add)
             }
             (Some(namespace), None) | (_, Some(namespace)) => add(Tag::Calls(namespace, name)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn the_index_agrees_with_a_plain_set_and_keeps_nothing_of_what_left() {
+        let (mut rng, mut index) = (fastrand::Rng::with_seed(1), Index::default());
+        let mut plain = [const { BTreeSet::new() }; 3];
+        for _ in 0..2000 {
+            let (number, place) = (rng.usize(..plain.len()), rng.u32(..3));
+            let (key, members) = (index.key(number), &mut plain[number]);
+            if rng.bool() {
+                members.insert(place);
+                index.add(key, place);
+            } else if members.remove(&place) {
+                index.remove(key, place);
+            }
+            assert_eq!(index.get(key).collect::<BTreeSet<_>>(), *members);
+            assert_eq!(index.count(key), members.len());
+            let in_use = plain.iter().filter(|members| !members.is_empty()).count();
+            assert_eq!(index.single.len() + index.shared.len(), in_use);
         }
     }
 }
